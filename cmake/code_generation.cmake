@@ -1,0 +1,35 @@
+# Flags for all code, ours and third parties'. A target's own -O comes later on the command line and wins.
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+# A multiply and an add fuse only where the source says so, or results would depend on the optimiser.
+add_compile_options(-ffp-contract=off)
+
+if(EMSCRIPTEN)
+  set(wasm_features -msimd128 -pthread -fwasm-exceptions)
+  if(FIRECREST_RELAXED_SIMD)
+    list(APPEND wasm_features -mrelaxed-simd)
+  endif()
+  add_compile_options(${wasm_features} -Oz)
+  add_compile_definitions(NDEBUG)
+  # emcc asks for binaryen 123. conda-forge's nearest is 121, which has every pass that we use.
+  add_link_options(${wasm_features} -Wno-version-check)
+
+  # ccache and clang-tidy must see the include paths themselves.
+  set(CMAKE_C_USE_RESPONSE_FILE_FOR_INCLUDES OFF)
+  set(CMAKE_CXX_USE_RESPONSE_FILE_FOR_INCLUDES OFF)
+else()
+  add_compile_options(-g1)
+  add_compile_definitions(_GLIBCXX_ASSERTIONS)
+  if(FIRECREST_SANITIZE)
+    # Unoptimised, because optimising instrumented code takes far longer than the tests run.
+    set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+    add_compile_options(${sanitizers} -O0)
+    add_link_options(${sanitizers})
+  else()
+    add_compile_options(-O1)
+  endif()
+endif()

@@ -1,0 +1,35 @@
+# Natively, every test but the CPU backend's. In WebAssembly, the tests of the code that uses its SIMD.
+file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
+if(EMSCRIPTEN)
+  file(GLOB_RECURSE tests CONFIGURE_DEPENDS core/cpu/*_test.cpp core/kernels/*_test.cpp)
+else()
+  file(GLOB_RECURSE tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} core/*_test.cpp)
+  list(FILTER tests EXCLUDE REGEX ^core/cpu/)
+endif()
+if(NOT tests)
+  return()
+endif()
+
+add_executable(firecrest_tests ${tests} ${support})
+target_link_libraries(firecrest_tests PRIVATE firecrest_runtime googletest)
+# Test bodies are long to compile and quick to run.
+target_compile_options(firecrest_tests PRIVATE -O0)
+
+if(EMSCRIPTEN)
+  set_target_properties(firecrest_tests PROPERTIES EXCLUDE_FROM_ALL ON)
+  target_link_libraries(firecrest_tests PRIVATE firecrest_cpu)
+  # main() runs on a worker, so that it can block while further workers start.
+  target_link_options(firecrest_tests PRIVATE
+    -O1 -sENVIRONMENT=node,worker -sNODERAWFS -sPROXY_TO_PTHREAD -sEXIT_RUNTIME -sSTACK_SIZE=1MB
+    -sALLOW_MEMORY_GROWTH -Wno-pthreads-mem-growth)
+  # The generated script is CommonJS, and the repository's package.json says otherwise.
+  file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/package.json [[{ "type": "commonjs" }]])
+  if(FIRECREST_RELAXED_SIMD)
+    firecrest_setup(modern-node node)
+  else()
+    set(node ${FIRECREST_NODE})
+  endif()
+endif()
+
+add_test(NAME googletest COMMAND ${node} $<TARGET_FILE:firecrest_tests> --gtest_brief=1
+         WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
