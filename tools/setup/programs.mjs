@@ -70,15 +70,22 @@ export function isExecutable(path) {
 }
 
 /**
- * Runs the body of a command-line tool. A failure ends it with the message alone: the program that failed
- * has already said what went wrong, and a stack trace would bury that.
+ * Prints an error. A plain `Error` is an expected failure whose stack would only bury what went wrong.
+ * @param {unknown} error
+ */
+export function explain(error) {
+  console.error(error instanceof Error && error.name === "Error" ? `\n${error.message}` : error);
+}
+
+/**
+ * Runs the body of a command-line tool, and turns a failure into a message and an exit status.
  * @param {() => unknown} body
  */
 export async function runTool(body) {
   try {
     await body();
   } catch (error) {
-    console.error(error instanceof Error && error.name === "Error" ? `\n${error.message}` : error);
+    explain(error);
     process.exitCode = 1;
   }
 }

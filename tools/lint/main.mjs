@@ -1,0 +1,34 @@
+// `npm run lint -- [LINTER...] [PATH...]` runs the linters on all code, and the type checkers on all but tests.
+import { existsSync } from "node:fs";
+import { basename } from "node:path";
+import { run, runTool } from "../setup/index.mjs";
+import { runChecks } from "./checks.mjs";
+import { runClangTidy } from "./clang_tidy.mjs";
+import { CPP, listFiles, PYTHON, WEB } from "./files.mjs";
+import { ensureLinter, runLinter } from "./programs.mjs";
+
+const paths = process.argv.slice(2).filter((argument) => existsSync(argument));
+const names = process.argv.slice(2).filter((argument) => !paths.includes(argument));
+
+/** @param {string} file */
+const isSource = (file) => !file.startsWith("tests/");
+
+const LINTERS = {
+  "clang-format": () => runLinter("clang-format", ["--dry-run", "--Werror"], listFiles(paths, CPP)),
+  biome: () => runLinter("biome", ["ci", "--error-on-warnings"], listFiles(paths, WEB)),
+  async ruff() {
+    await runLinter("ruff", ["check"], listFiles(paths, PYTHON));
+    await runLinter("ruff", ["format", "--check"], listFiles(paths, PYTHON));
+  },
+  // A project can only be checked whole, so paths do not narrow this one.
+  async tsc() {
+    for (const project of listFiles([], [".json"]).filter(isSource)) {
+      if (basename(project) === "tsconfig.json")
+        await run(await ensureLinter("tsc"), ["--noEmit", "-p", project]);
+    }
+  },
+  mypy: () => runLinter("mypy", [], listFiles(paths, PYTHON).filter(isSource)),
+  "clang-tidy": () => runClangTidy(listFiles(paths, [".cpp"])),
+};
+
+await runTool(() => runChecks(LINTERS, names));

@@ -1,0 +1,55 @@
+// `npm test -- [SUITE...]` builds what the suites need and runs them.
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { compile, configure, WASM_PRESETS } from "./build/cmake.mjs";
+import { build } from "./build/index.mjs";
+import { checkSize } from "./build/size_check.mjs";
+import { runChecks } from "./lint/checks.mjs";
+import { ensureChromium, ensureModernNode, outputOf, repositoryRoot, run, runTool } from "./setup/index.mjs";
+
+/** @type {Promise<void> | undefined} */
+let packageBuild;
+const buildOnce = () => (packageBuild ??= build());
+
+/** @param {string} preset */
+async function runGoogleTest(preset) {
+  await configure(preset, { tests: true });
+  await compile(preset, "firecrest_tests");
+  await run("ctest", ["--preset", preset]);
+}
+
+/**
+ * @param {string} node
+ * @param {RegExp} pattern Picks files under tests/.
+ */
+async function runNodeTests(node, pattern) {
+  const files = readdirSync(join(repositoryRoot, "tests"), { recursive: true, encoding: "utf8" })
+    .filter((file) => pattern.test(file))
+    .map((file) => join("tests", file));
+  if (files.length === 0) throw new Error(`No file under tests/ matches ${pattern}.`);
+  await buildOnce();
+  console.log(`Node ${outputOf(node, ["--version"])}`);
+  await run(node, ["--test", "--test-reporter=spec", ...files.sort()]);
+}
+
+const NODE_TEST = /(?<!\.browser)\.test\.mjs$/;
+const BROWSER_TEST = /\.browser\.test\.mjs$/;
+
+const SUITES = {
+  native: () => runGoogleTest("native-sanitize"),
+  ...Object.fromEntries(WASM_PRESETS.map((preset) => [preset, () => runGoogleTest(preset)])),
+  // Node 20 takes the baseline binary and Node 24 the relaxed one.
+  node: () => runNodeTests(process.execPath, NODE_TEST),
+  "modern-node": async () => runNodeTests(await ensureModernNode(), NODE_TEST),
+  async browser() {
+    // Installed here, so that the time it takes counts against no test's limit.
+    await ensureChromium();
+    await runNodeTests(process.execPath, BROWSER_TEST);
+  },
+  async size() {
+    await buildOnce();
+    checkSize();
+  },
+};
+
+await runTool(() => runChecks(SUITES, process.argv.slice(2)));
