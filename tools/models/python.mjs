@@ -1,0 +1,31 @@
+// The Python that exports and trains models.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { createCondaPrefix, findConda } from "../setup/conda.mjs";
+import { ensurePython, installOnce, repositoryRoot, runToStderr, sha256 } from "../setup/index.mjs";
+
+const REQUIREMENTS = join(repositoryRoot, "tools/models/requirements.txt");
+
+/** The versions match requirements.txt, so that pip keeps these builds. */
+const CPU_PYTORCH = ["python=3.12", "pip", "pytorch-cpu=2.13.0", "torchvision=0.28.0=cpu*"];
+
+/** PyPI's PyTorch for Linux brings gigabytes of CUDA libraries, so conda-forge's is preferred there. */
+async function ensurePyTorch() {
+  if (process.platform !== "linux" || !findConda()) return ensurePython(REQUIREMENTS);
+  const key = sha256(CPU_PYTORCH.join() + readFileSync(REQUIREMENTS, "utf8")).slice(0, 16);
+  const prefix = await installOnce(`python/pytorch-${key}`, async (folder) => {
+    await createCondaPrefix(folder, CPU_PYTORCH);
+    await runToStderr(join(folder, "bin/python"), ["-m", "pip", "install", "--quiet", "-r", REQUIREMENTS]);
+  });
+  return join(prefix, "bin/python");
+}
+
+/**
+ * Runs a script of this folder. Its output goes to stderr, which keeps stdout for reports.
+ * @param {string} script
+ * @param {string[]} [args]
+ */
+export async function runPython(script, args = []) {
+  const path = join(repositoryRoot, "tools/models", script);
+  await runToStderr(await ensurePyTorch(), [path, ...args], { env: { OMP_NUM_THREADS: "1" } });
+}
