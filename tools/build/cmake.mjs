@@ -1,6 +1,6 @@
 // Driving the CMake presets.
 import { join } from "node:path";
-import { ensureCMake, repositoryRoot, runToStderr, withLock } from "../setup/index.mjs";
+import { ensureCMake, repositoryRoot, run, runToStderr, withLock } from "../setup/index.mjs";
 
 export const WASM_PRESETS = ["wasm-simd", "wasm-relaxed"];
 
@@ -14,12 +14,9 @@ export function buildFolder(preset) {
  * @param {{ tests?: boolean }} [options] `tests` defines the GoogleTest executable, and so fetches GoogleTest.
  */
 export async function configure(preset, { tests = false } = {}) {
-  await cmake(preset, [
-    "--log-level=WARNING",
-    "--preset",
-    preset,
-    ...(tests ? ["-DFIRECREST_TESTS=ON"] : []),
-  ]);
+  const args = ["--preset", preset, ...(tests ? ["-DFIRECREST_TESTS=ON"] : [])];
+  // Errors and set-up's progress go to stderr; stdout only repeats the preset.
+  await inBuildFolder(preset, () => run("cmake", args, { stdio: ["ignore", "ignore", "inherit"] }));
 }
 
 /**
@@ -28,15 +25,17 @@ export async function configure(preset, { tests = false } = {}) {
  * @param {string} target
  */
 export async function compile(preset, target) {
-  await cmake(preset, ["--build", "--preset", preset, "--target", target]);
+  await inBuildFolder(preset, () =>
+    runToStderr("cmake", ["--build", "--preset", preset, "--target", target]),
+  );
 }
 
 /**
  * @param {string} preset
- * @param {string[]} args
+ * @param {() => Promise<void>} work
  */
-async function cmake(preset, args) {
+async function inBuildFolder(preset, work) {
   await ensureCMake();
   // Two Ninjas in one folder corrupt its record of dependencies.
-  await withLock(buildFolder(preset), () => runToStderr("cmake", args));
+  await withLock(buildFolder(preset), work);
 }
