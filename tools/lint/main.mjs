@@ -1,7 +1,8 @@
 // `npm run lint -- [LINTER...] [PATH...]` runs the linters on all code, and the type checkers on all but tests.
 import { existsSync } from "node:fs";
-import { basename } from "node:path";
-import { run, runTool } from "../setup/index.mjs";
+import { basename, join } from "node:path";
+import { build } from "../build/index.mjs";
+import { repositoryRoot, run, runTool } from "../setup/index.mjs";
 import { runChecks } from "./checks.mjs";
 import { runClangTidy } from "./clang_tidy.mjs";
 import { CPP, listFiles, PYTHON, WEB } from "./files.mjs";
@@ -22,6 +23,8 @@ const LINTERS = {
   },
   // A project can only be checked whole, so paths do not narrow this one.
   async tsc() {
+    // The tools and the demo import the package by name, so they are checked against its published types.
+    if (!existsSync(join(repositoryRoot, "dist/index.d.ts"))) await build();
     for (const project of listFiles([], [".json"]).filter(isSource)) {
       if (basename(project) === "tsconfig.json")
         await run(await ensureLinter("tsc"), ["--noEmit", "-p", project]);
