@@ -2,7 +2,7 @@
 #include <threadpool-common.h>
 
 // WebAssembly has no pause instruction, so a spinning thread takes a whole core, and the library's million
-// turns last milliseconds. A fifth of that still bridges the gaps between a model's steps.
+// turns last a millisecond or more. A fifth of that still bridges the gaps between a model's steps.
 #undef PTHREADPOOL_SPIN_WAIT_ITERATIONS
 #define PTHREADPOOL_SPIN_WAIT_ITERATIONS 200000
 
