@@ -4,9 +4,9 @@
 #include <array>
 #include <bit>
 #include <cmath>
-#include <cstring>
 
 #include "core/base/convert.h"
+#include "core/kernels/copy_bytes.h"
 
 namespace firecrest {
 namespace {
@@ -103,7 +103,7 @@ void cast_elements(DType from_dtype, const std::byte* from, size_t count, DType 
     if (direct.from == from_dtype && direct.to == to_dtype) return direct.loop(from, count, into);
   }
   if (from_dtype == to_dtype) {
-    std::memcpy(into, from, count * bytes_of(to_dtype));
+    copy_bytes(from, count * bytes_of(to_dtype), into);
   } else if (dtypes::floats.contains(from_dtype)) {
     cast_through<double>(from_dtype, from, count, to_dtype, into);
   } else if (from_dtype == DType::uint64) {

@@ -27,11 +27,9 @@ template <typename Piece, size_t Count = 1>
   copy_pieces<Piece, Count>(from + last, into + last);
 }
 
-/// memcpy for runs that are often short. WebAssembly's own leaves compiled code, which only long runs repay.
+/// memcpy in SIMD. WebAssembly's own is several times slower on shared memory in V8, even for long runs.
 inline void copy_bytes(const std::byte* from, size_t size, std::byte* into) {
-  if (size >= 1024) {
-    std::memcpy(into, from, size);
-  } else if (size >= 64) {
+  if (size >= 64) {
     copy_in_groups<simd::I32x4, 4>(from, size, into);
   } else if (size >= 16) {
     copy_in_groups<simd::I32x4>(from, size, into);
