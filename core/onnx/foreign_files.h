@@ -1,0 +1,11 @@
+#pragma once
+
+#include "core/base/byte_source.h"
+
+namespace firecrest::onnx {
+
+/// Throws, saying what the file is and what to do about it, if it is one of the things that people load
+/// by mistake. A valid model could start like any of them, so this is only for files that failed to parse.
+void refuse_if_foreign(const ByteSource& source);
+
+}  // namespace firecrest::onnx

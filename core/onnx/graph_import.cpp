@@ -1,0 +1,249 @@
+#include "core/onnx/graph_import.h"
+
+#include "core/base/error.h"
+#include "core/onnx/attribute_values.h"
+#include "core/onnx/node_order.h"
+#include "core/onnx/upgrades.h"
+#include "core/onnx/value_types.h"
+#include "core/ops/registry.h"
+
+namespace firecrest::onnx {
+namespace {
+
+/// A few nested functions can stand for billions of nodes, so inlining may spend only so many bytes.
+constexpr uint64_t inlining_budget = uint64_t{256} << 20;
+constexpr uint64_t bytes_per_inlined_node = 1024;
+
+/// No operator has nearly as many, and `Attributes` looks names up one by one.
+constexpr size_t max_attributes = 256;
+
+[[noreturn]] void rethrow_about(std::initializer_list<Text> subject, const Error& error) {
+  fail(error.code(), {concat(subject), ": ", error.what()});
+}
+
+struct BoundAttribute {
+  std::string_view name;
+  const AttributeProto* value;
+};
+using BoundAttributes = std::vector<BoundAttribute>;
+
+/// The names that nodes can see: those of the main graph, or of one call of a function.
+struct Scope {
+  void define(std::string_view name, Variable* value) {
+    if (names.contains(name)) fail(ErrorCode::invalid_model, {"The value \"", name, "\" is defined twice."});
+    names[name] = values.size();
+    values.push_back(value);
+  }
+
+  Variable* find(std::string_view name) const {
+    const auto found = names.find(name);
+    return found == names.end() ? nullptr : values[found->second];
+  }
+
+  /// The node's attributes, where one that refers to an attribute that the call lacks is left out.
+  BoundAttributes bind(const NodeProto& node) const {
+    if (node.attributes.size() > max_attributes) {
+      fail(ErrorCode::invalid_model, {describe(node), " has more than ", max_attributes, " attributes."});
+    }
+    BoundAttributes bound;
+    for (const AttributeProto& attribute : node.attributes) {
+      const AttributeProto* value = attribute.reference.empty() ? &attribute : argument(attribute.reference);
+      if (value) bound.push_back({attribute.name, value});
+    }
+    return bound;
+  }
+
+  const AttributeProto* argument(std::string_view name) const {
+    const auto found = argument_names.find(name);
+    return found == argument_names.end() ? nullptr : arguments[found->second].value;
+  }
+
+  /// A later argument hides an earlier one of its name.
+  void add_argument(BoundAttribute argument) {
+    argument_names[argument.name] = arguments.size();
+    arguments.push_back(argument);
+  }
+
+  std::optional<int64_t> opset;
+  /// Keeps the names inside different calls apart.
+  std::string prefix;
+  int depth = 0;
+  NameIndex names;
+  /// Null for an input that a call leaves out.
+  std::vector<Variable*> values;
+  NameIndex argument_names;
+  BoundAttributes arguments;
+};
+
+class GraphImporter {
+ public:
+  GraphImporter(const ModelProto& model, const Outline& outline, const ExternalData& external_data)
+      : model_(model), tensors_{outline, external_data, graph_.strings()} {}
+
+  Graph import() && {
+    Scope scope;
+    scope.opset = model_.opset;
+    add_initializers(scope);
+    add_inputs(scope);
+    add_nodes(model_.graph.nodes, scope);
+    add_outputs(scope);
+    return std::move(graph_);
+  }
+
+ private:
+  void add_initializers(Scope& scope) {
+    for (const TensorProto& tensor : model_.graph.initializers) {
+      try {
+        scope.define(tensor.name, &graph_.add_constant(tensors_.read(tensor), std::string(tensor.name)));
+      } catch (const Error& error) {
+        rethrow_about({"Initializer \"", tensor.name, "\""}, error);
+      }
+    }
+  }
+
+  void add_inputs(Scope& scope) {
+    for (const ValueInfoProto& input : model_.graph.inputs) {
+      // Old versions of the format had to list every weight as an input too.
+      if (const Variable* known = scope.find(input.name); known && known->constant()) continue;
+      try {
+        scope.define(input.name, &graph_.add_input(std::string(input.name), parse_value_type(input.type)));
+      } catch (const Error& error) {
+        rethrow_about({"Input \"", input.name, "\""}, error);
+      }
+    }
+  }
+
+  void add_outputs(const Scope& scope) {
+    if (model_.graph.outputs.empty()) fail(ErrorCode::invalid_model, {"The model has no outputs."});
+    for (const ValueInfoProto& output : model_.graph.outputs) {
+      graph_.add_output(std::string(output.name), output_named(output.name, scope), declared_type(output));
+    }
+  }
+
+  static Variable& output_named(std::string_view name, const Scope& scope) {
+    Variable* value = scope.find(name);
+    if (!value) {
+      fail(ErrorCode::invalid_model,
+           {"No node, input or initializer produces the output \"", scope.prefix, name, "\"."});
+    }
+    return *value;
+  }
+
+  /// An output's type is only shown to users, so one that makes no sense gives way to the inferred one.
+  static ValueType declared_type(const ValueInfoProto& output) {
+    try {
+      return parse_value_type(output.type);
+    } catch (const Error&) {
+      return {};
+    }
+  }
+
+  void add_nodes(const std::vector<NodeProto>& nodes, Scope& scope) {
+    for (const NodeProto* node : sort_nodes(nodes, scope.names)) {
+      const size_t first_new_id = graph_.variable_ids();
+      const std::vector<Variable*> results = add_node(*node, scope);
+      for (size_t index = 0; index < node->outputs.size(); ++index) {
+        const std::string_view name = node->outputs[index];
+        if (name.empty()) continue;
+        Variable* result = index < results.size() ? results[index] : nullptr;
+        if (!result)
+          fail(ErrorCode::invalid_model,
+               {describe(*node), " has no output ", index, " to call \"", name, "\"."});
+        // A function may hand back one of its inputs, which keeps its own name.
+        if (result->id() >= first_new_id) result->rename(concat({scope.prefix, name}));
+        scope.define(name, result);
+      }
+    }
+  }
+
+  std::vector<Variable*> add_node(const NodeProto& node, const Scope& scope) {
+    std::string name = concat({scope.prefix, node.name});
+    std::vector<Variable*> inputs;
+    inputs.reserve(node.inputs.size());
+    for (const std::string_view input : node.inputs)
+      inputs.push_back(input.empty() ? nullptr : scope.find(input));
+    const BoundAttributes bound = scope.bind(node);
+    if (scope.depth > 0) spend_on_inlining(node, bound, scope);
+    if (const FunctionProto* function = model_.function_called_by(node)) {
+      return inline_call(node, *function, inputs, bound, scope);
+    }
+
+    Attributes attributes;
+    try {
+      for (const auto& [key, value] : bound) attributes.set(key, read_attribute(*value, tensors_));
+      if (node.op_type == "Constant")
+        return {&graph_.add_constant(constant_node_value(attributes, graph_.strings()))};
+    } catch (const Error& error) {
+      rethrow_about({node.op_type, " node \"", name, "\""}, error);
+    }
+    std::vector<bool> wanted;
+    wanted.reserve(node.outputs.size());
+    for (const std::string_view output : node.outputs) wanted.push_back(!output.empty());
+    Draft draft{graph_,
+                operator_named(node.op_type),
+                std::move(name),
+                *scope.opset,
+                std::move(inputs),
+                std::move(attributes),
+                std::move(wanted),
+                std::nullopt};
+    add_upgraded(draft);
+    return std::move(*draft.results);
+  }
+
+  std::vector<Variable*> inline_call(const NodeProto& call, const FunctionProto& function,
+                                     std::vector<Variable*> inputs, const BoundAttributes& arguments,
+                                     const Scope& caller) {
+    if (caller.depth == max_nesting) {
+      fail(ErrorCode::unsupported_model,
+           {describe(call), " is recursive, or lies more than ", max_nesting, " calls deep."});
+    }
+    if (inputs.size() > function.inputs.size()) {
+      fail(ErrorCode::invalid_model, {describe(call), " has ", inputs.size(), " inputs; its function takes ",
+                                      function.inputs.size(), "."});
+    }
+    spend(function.encoded_size, call);
+    Scope scope;
+    scope.opset = function.opset;
+    scope.prefix = concat({caller.prefix, call.name, "/"});
+    scope.depth = caller.depth + 1;
+    inputs.resize(function.inputs.size());
+    for (size_t index = 0; index < inputs.size(); ++index)
+      scope.define(function.inputs[index], inputs[index]);
+    for (const AttributeProto& fallback : function.defaults) scope.add_argument({fallback.name, &fallback});
+    for (const BoundAttribute& argument : arguments) scope.add_argument(argument);
+
+    add_nodes(function.nodes, scope);
+    std::vector<Variable*> results;
+    results.reserve(function.outputs.size());
+    for (const std::string_view output : function.outputs) results.push_back(scope.find(output));
+    return results;
+  }
+
+  void spend_on_inlining(const NodeProto& node, const BoundAttributes& attributes, const Scope& scope) {
+    uint64_t bytes = (uint64_t{1} + node.outputs.size()) * (bytes_per_inlined_node / 2 + scope.prefix.size());
+    for (const BoundAttribute& attribute : attributes) bytes += attribute.value->encoded_size;
+    spend(bytes, node);
+  }
+
+  void spend(uint64_t bytes, const NodeProto& node) {
+    inlined_bytes_ += bytes;
+    if (inlined_bytes_ > inlining_budget) {
+      fail(ErrorCode::unsupported_model, {"The model's functions expand to more than ", inlining_budget >> 20,
+                                          " MiB of nodes, at ", describe(node), "."});
+    }
+  }
+
+  const ModelProto& model_;
+  Graph graph_;
+  TensorReader tensors_;
+  uint64_t inlined_bytes_ = 0;
+};
+
+}  // namespace
+
+Graph import_graph(const ModelProto& model, const Outline& outline, const ExternalData& external_data) {
+  return GraphImporter(model, outline, external_data).import();
+}
+
+}  // namespace firecrest::onnx

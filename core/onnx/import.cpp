@@ -1,0 +1,45 @@
+#include "core/onnx/import.h"
+
+#include "core/base/error.h"
+#include "core/onnx/foreign_files.h"
+#include "core/onnx/graph_import.h"
+#include "core/onnx/messages.h"
+#include "core/onnx/outline.h"
+#include "core/onnx/support.h"
+
+namespace firecrest {
+
+struct OnnxFile::Contents {
+  onnx::Outline outline;
+  onnx::ModelProto model;
+};
+
+OnnxFile::OnnxFile(std::shared_ptr<const ByteSource> source) : contents_(std::make_unique<Contents>()) {
+  try {
+    contents_->outline = onnx::read_outline(source);
+    contents_->model = onnx::parse_model(contents_->outline.bytes);
+  } catch (const Error&) {
+    onnx::refuse_if_foreign(*source);
+    throw;
+  }
+  onnx::check_supported(contents_->model);
+}
+
+OnnxFile::~OnnxFile() = default;
+
+std::vector<std::string> OnnxFile::external_locations() const {
+  const onnx::Names& locations = contents_->model.external_locations;
+  return {locations.begin(), locations.end()};
+}
+
+size_t OnnxFile::operator_count() const {
+  size_t count = contents_->model.graph.nodes.size();
+  for (const onnx::FunctionProto& function : contents_->model.functions) count += function.nodes.size();
+  return count;
+}
+
+Graph OnnxFile::import(const ExternalData& external_data) const {
+  return onnx::import_graph(contents_->model, contents_->outline, external_data);
+}
+
+}  // namespace firecrest

@@ -1,0 +1,93 @@
+#include "core/onnx/support.h"
+
+#include <deque>
+
+#include "core/base/error.h"
+#include "core/onnx/import.h"
+#include "core/ops/registry.h"
+
+namespace firecrest::onnx {
+namespace {
+
+void check_opset(std::optional<int64_t> opset) {
+  if (!opset) {
+    fail(ErrorCode::invalid_model,
+         {"The model does not say which opset of ai.onnx it uses. The file may be truncated."});
+  }
+  if (*opset < 1 || *opset > newest_opset) {
+    fail(ErrorCode::unsupported_model, {"The model uses opset ", *opset, "; firecrest knows opsets 1 to ",
+                                        newest_opset, ". Export it with one of those."});
+  }
+}
+
+/// How to list the node's operator, or nothing where it can run.
+std::string describe_if_unsupported(const NodeProto& node, std::optional<int64_t> opset) {
+  if (!node.domain.empty()) return concat({node.op_type, " (domain ", node.domain});
+  check_opset(opset);
+  if (node.op_type == "Constant") return "";
+  const OpDef* def = find_operator("", node.op_type);
+  if (!def) return concat({node.op_type, " (domain ai.onnx"});
+  if (*opset >= def->since_opset) return "";
+  return concat({node.op_type, " (domain ai.onnx, used at opset ", *opset, " but defined since opset ",
+                 def->since_opset});
+}
+
+class Census {
+ public:
+  explicit Census(const ModelProto& model) : model_(model), is_called_(model.functions.size()) {
+    bodies_.push_back({&model.graph.nodes, model.opset});
+    for (size_t next = 0; next < bodies_.size(); ++next) {
+      const Body body = bodies_[next];
+      for (const NodeProto& node : *body.nodes) visit(node, body.opset);
+    }
+  }
+
+  void refuse_unsupported() const {
+    if (unsupported_.empty()) return;
+    const std::string list = join(unsupported_, ", ", [&](const std::string& description) {
+      const size_t count = node_counts_.at(description);
+      return concat({description, ", ", count, count == 1 ? " node)" : " nodes)"});
+    });
+    fail(ErrorCode::unsupported_model,
+         {"The model uses operators that firecrest does not support: ", list, "."});
+  }
+
+ private:
+  struct Body {
+    const std::vector<NodeProto>* nodes;
+    std::optional<int64_t> opset;
+  };
+
+  void visit(const NodeProto& node, std::optional<int64_t> opset) {
+    for (const AttributeProto& attribute : node.attributes) {
+      for (const GraphProto& graph : attribute.graphs) bodies_.push_back({&graph.nodes, opset});
+    }
+    if (const FunctionProto* function = model_.function_called_by(node)) {
+      const size_t index = function - model_.functions.data();
+      if (!is_called_[index]) bodies_.push_back({&function->nodes, function->opset});
+      is_called_[index] = true;
+    } else if (std::string description = describe_if_unsupported(node, opset); !description.empty()) {
+      const bool is_new = !node_counts_.contains(description);
+      ++node_counts_[is_new ? unsupported_.emplace_back(description) : description];
+    }
+  }
+
+  const ModelProto& model_;
+  std::vector<Body> bodies_;
+  std::vector<bool> is_called_;
+  /// In order of appearance. A deque, because `node_counts_` points into it.
+  std::deque<std::string> unsupported_;
+  NameIndex node_counts_;
+};
+
+}  // namespace
+
+void check_supported(const ModelProto& model) {
+  Census(model).refuse_unsupported();
+  if (!model.graph.sparse_initializers.empty()) {
+    fail(ErrorCode::unsupported_model, {"Initializer \"", model.graph.sparse_initializers[0],
+                                        "\" is sparse, which is not supported. Store it as a dense tensor."});
+  }
+}
+
+}  // namespace firecrest::onnx

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "core/onnx/messages.h"
+
+namespace firecrest::onnx {
+
+/// Throws for an unknown opset, or with a list of every operator that cannot run. It looks into subgraphs
+/// and into the functions that are called. Afterwards, each node that can be reached is a Constant, a call
+/// or in the registry, and unless it is a call its graph or function has an opset.
+void check_supported(const ModelProto& model);
+
+}  // namespace firecrest::onnx

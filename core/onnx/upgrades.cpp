@@ -1,0 +1,275 @@
+#include "core/onnx/upgrades.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "core/base/convert.h"
+#include "core/shape/shape.h"
+
+namespace firecrest::onnx {
+namespace {
+
+/// Moves a list of integers to an input, and tells whether there was one.
+bool move_to_input(Draft& draft, std::string_view attribute, size_t input) {
+  const std::optional<Ints> values = draft.take_ints(attribute);
+  if (values) draft.add_input(input, draft.builder().ints(*values));
+  return values.has_value();
+}
+
+Variable& cast(const Draft& draft, Variable& value, DType dtype) {
+  return draft.builder().add("Cast", {&value}, {{"to", static_cast<int64_t>(dtype)}});
+}
+
+/// A float attribute as a scalar of the first input's dtype.
+Variable& scalar_like_data(const Draft& draft, float value) {
+  const DType dtype = draft.input(0).dtype();
+  if (!dtypes::floats.contains(dtype)) draft.refuse(concat({"an input of dtype ", dtype_name(dtype)}));
+  return draft.builder().scalar(value, dtype);
+}
+
+/// Gives the second input trailing axes of size 1, so that NumPy's rule puts its first axis at `axis`.
+void align_second_input(Draft& draft, int64_t axis) {
+  const int64_t first_rank = std::ssize(draft.input_shape(0));
+  const int64_t second_rank = std::ssize(draft.input_shape(1));
+  const int64_t start = axis < 0 ? axis + first_rank : axis;
+  if (start < 0 || start > first_rank - second_rank) {
+    draft.reject(
+        {"An input of rank ", second_rank, " does not fit one of rank ", first_rank, " at axis ", axis, "."});
+  }
+  Ints new_axes;
+  for (int64_t next = second_rank; next < first_rank - start; ++next) new_axes.push_back(next);
+  if (new_axes.empty()) return;
+  Builder b = draft.builder();
+  draft.inputs[1] = &b.add("Unsqueeze", {&draft.input(1), &b.ints(new_axes)});
+}
+
+bool has_one_element(const Variable& value) { return value.shape() && product(*value.shape()) == Dim(1); }
+
+void drop_consumed_inputs(Draft& draft) { draft.attributes.erase("consumed_inputs"); }
+
+void broadcast_from_axis(Draft& draft) {
+  const bool broadcasts = draft.take_integer("broadcast").value_or(0) != 0;
+  const std::optional<int64_t> axis = draft.take_integer("axis");
+  if (broadcasts && axis && !has_one_element(draft.input(1))) align_second_input(draft, *axis);
+}
+
+// C was always aligned with the last axes.
+void drop_broadcast(Draft& draft) { draft.attributes.erase("broadcast"); }
+
+// A list of slopes had one for each channel; it now broadcasts along the last axis.
+void slope_per_channel(Draft& draft) {
+  if (has_one_element(draft.input(1)) || draft.input_shape(1).size() != 1) return;
+  if (draft.input_shape(0).size() > 2) align_second_input(draft, 1);
+}
+
+void axes_to_input(Draft& draft) {
+  // An empty list meant the same as none.
+  const Ints axes = draft.take_ints("axes").value_or(Ints{});
+  if (!axes.empty()) draft.add_input(1, draft.builder().ints(axes));
+}
+
+void required_axes_to_input(Draft& draft) { move_to_input(draft, "axes", 1); }
+
+void shape_to_input(Draft& draft) { move_to_input(draft, "shape", 1); }
+
+void slice_bounds_to_inputs(Draft& draft) {
+  move_to_input(draft, "starts", 1);
+  move_to_input(draft, "ends", 2);
+  move_to_input(draft, "axes", 3);
+}
+
+void clip_bounds_to_inputs(Draft& draft) {
+  // Opset 6 gave both bounds a default, whatever the dtype.
+  constexpr float largest = std::numeric_limits<float>::max();
+  const bool has_defaults = draft.opset >= 6;
+  const std::optional<float> low = draft.take_real("min");
+  const std::optional<float> high = draft.take_real("max");
+  if (low || has_defaults) draft.add_input(1, scalar_like_data(draft, low.value_or(-largest)));
+  if (high || has_defaults) draft.add_input(2, scalar_like_data(draft, high.value_or(largest)));
+}
+
+void pads_to_inputs(Draft& draft) {
+  move_to_input(draft, draft.opset < 2 ? "paddings" : "pads", 1);
+  const float value = draft.take_real("value").value_or(0);
+  if (value != 0 || std::signbit(value)) draft.add_input(2, scalar_like_data(draft, value));
+}
+
+void default_concat_axis(Draft& draft) {
+  if (!draft.attributes.has("axis")) draft.attributes.set("axis", int64_t{1});
+}
+
+void cast_target_by_name(Draft& draft) {
+  // In the order of their numbers, from 1.
+  static constexpr std::string_view names[] = {"FLOAT",  "UINT8",  "INT8",   "UINT16", "INT16",
+                                               "INT32",  "INT64",  "STRING", "BOOL",   "FLOAT16",
+                                               "DOUBLE", "UINT32", "UINT64"};
+  const auto* name = std::get_if<std::string>(draft.attributes.find("to"));
+  if (!name) return;
+  const auto* found = std::ranges::find(names, *name);
+  if (found == std::end(names)) draft.reject({"There is no element type named \"", *name, "\"."});
+  draft.attributes.set("to", int64_t{found - names + 1});
+}
+
+// The sizes had the dtype of the data.
+void cast_split_sizes(Draft& draft) {
+  if (draft.inputs.size() > 1 && draft.inputs[1])
+    draft.inputs[1] = &cast(draft, draft.input(1), DType::int64);
+}
+
+void split_sizes_to_input(Draft& draft) {
+  const Ints sizes = draft.take_ints("split").value_or(Ints{});
+  if (!sizes.empty()) draft.add_input(1, draft.builder().ints(sizes));
+}
+
+void count_equal_parts(Draft& draft) {
+  if (draft.inputs.size() > 1 && draft.inputs[1]) return;
+  const int64_t parts = std::ssize(draft.wanted_outputs);
+  const int64_t axis = draft.take_integer("axis").value_or(0);
+  draft.attributes.set("axis", axis).set("num_outputs", parts);
+  draft.add_to_graph();
+  // The new form would make the last part smaller, where the old one is an error.
+  const std::optional<Dims>& shape = draft.input(0).shape();
+  if (!shape) return;
+  const Dim size = (*shape)[resolve_axis(axis, shape->size())];
+  if (size.is_static() && size.value() % parts != 0) {
+    draft.reject({"An axis of size ", size.value(), " cannot be split into ", parts, " equal parts."});
+  }
+}
+
+int64_t constant_integer(const Draft& draft, size_t input) {
+  const Constant* constant = draft.input(input).constant();
+  if (!constant || constant->count() != 1 || !dtypes::numbers.contains(constant->dtype())) {
+    draft.refuse("a count or axis that is not one constant number");
+  }
+  return read_as<int64_t>(constant->load().view())[0];
+}
+
+// The inputs were a number of copies and one axis.
+void tile_along_axis(Draft& draft) {
+  Ints repeats(draft.input_shape(0).size(), 1);
+  const int64_t axis = constant_integer(draft, 2);
+  const int64_t rank = std::ssize(repeats);
+  if (axis < -rank || axis >= rank) draft.reject({"An input of rank ", rank, " has no axis ", axis, "."});
+  repeats[resolve_axis(axis, repeats.size())] = constant_integer(draft, 1);
+  draft.inputs = {&draft.input(0), &draft.builder().ints(repeats)};
+}
+
+void dropout_attributes_to_inputs(Draft& draft) {
+  const float ratio = draft.take_real("ratio").value_or(0.5F);
+  // From opset 7 to 11 the runtime chose the mode, and this one runs inference.
+  const bool is_training = draft.opset < 7 && draft.take_integer("is_test").value_or(0) == 0;
+  if (is_training) {
+    draft.add_input(1, draft.builder().scalar(ratio, DType::float32));
+    draft.add_input(2, draft.builder().scalar(1, DType::boolean));
+  }
+}
+
+void mask_in_dtype_of_data(Draft& draft) {
+  if (!draft.wants(1)) return;
+  draft.add_to_graph();
+  Variable*& mask = (*draft.results)[1];
+  mask = &cast(draft, *mask, draft.input(0).dtype());
+}
+
+// Asking for statistics was what chose training mode, whose old outputs have no counterpart.
+void refuse_batch_statistics(Draft& draft) {
+  const bool wants_statistics = draft.wants(1) || draft.wants(2) || draft.wants(3) || draft.wants(4);
+  const bool denies_testing = draft.opset < 7 && draft.take_integer("is_test") == 0;
+  if (wants_statistics || denies_testing) draft.refuse("training mode");
+  draft.attributes.erase("momentum");
+}
+
+// With spatial = 0, each element of a sample has statistics of its own.
+void normalize_per_activation(Draft& draft) {
+  if (draft.take_integer("spatial").value_or(1) != 0) return;
+  // MXNet writes spatial = 0 beside ordinary statistics for each channel.
+  if (draft.input_shape(1).size() == 1) return;
+  Builder b = draft.builder();
+  Variable& epsilon = scalar_like_data(draft, draft.take_real("epsilon").value_or(1e-5F));
+  Variable& deviation = b.add("Sqrt", {&b.add("Add", {&draft.input(4), &epsilon})});
+  Variable& factor = b.add("Div", {&draft.input(1), &deviation});
+  Variable& centered = b.add("Sub", {&draft.input(0), &draft.input(3)});
+  draft.results = {{&b.add("Add", {&b.add("Mul", {&centered, &factor}), &draft.input(2)})}};
+}
+
+// It normalised over all axes from `axis` on, as one.
+void softmax_over_trailing_axes(Draft& draft) {
+  const int64_t axis = draft.take_integer("axis").value_or(1);
+  Variable& data = draft.input(0);
+  draft.attributes.set("axis", int64_t{-1});
+  if (axis == -1 || (data.shape() && axis == std::ssize(*data.shape()) - 1)) return;
+  Builder b = draft.builder();
+  draft.inputs[0] = &b.add("Flatten", {&data}, {{"axis", axis}});
+  draft.add_to_graph();
+  Variable*& result = (*draft.results)[0];
+  result = &b.add("Reshape", {result, &b.add("Shape", {&data})}, {{"allowzero", int64_t{1}}});
+}
+
+struct Upgrade {
+  /// Empty for every operator.
+  std::string_view op_type;
+  /// The first opset with the new form.
+  int since;
+  void (*apply)(Draft&);
+};
+
+/// A node takes each of its rows whose opset is later than its own, from top to bottom. Versions that only
+/// add dtypes, or attributes whose default is the old behaviour, need no row.
+constexpr Upgrade upgrades[] = {
+    {"", 6, drop_consumed_inputs},
+    {"Add", 7, broadcast_from_axis},
+    {"Sub", 7, broadcast_from_axis},
+    {"Mul", 7, broadcast_from_axis},
+    {"Div", 7, broadcast_from_axis},
+    {"Pow", 7, broadcast_from_axis},
+    {"Equal", 7, broadcast_from_axis},
+    {"Less", 7, broadcast_from_axis},
+    {"Greater", 7, broadcast_from_axis},
+    {"And", 7, broadcast_from_axis},
+    {"Or", 7, broadcast_from_axis},
+    {"Xor", 7, broadcast_from_axis},
+    {"Gemm", 7, drop_broadcast},
+    {"PRelu", 7, slope_per_channel},
+    {"Cast", 6, cast_target_by_name},
+    {"Clip", 11, clip_bounds_to_inputs},
+    {"Concat", 4, default_concat_axis},
+    {"Pad", 11, pads_to_inputs},
+    {"Reshape", 5, shape_to_input},
+    {"Slice", 10, slice_bounds_to_inputs},
+    {"Split", 2, cast_split_sizes},
+    {"Split", 13, split_sizes_to_input},
+    {"Split", 18, count_equal_parts},
+    {"Squeeze", 13, axes_to_input},
+    {"Unsqueeze", 13, required_axes_to_input},
+    {"Tile", 6, tile_along_axis},
+    {"Dropout", 12, dropout_attributes_to_inputs},
+    {"Dropout", 10, mask_in_dtype_of_data},
+    {"BatchNormalization", 14, refuse_batch_statistics},
+    {"BatchNormalization", 9, normalize_per_activation},
+    {"Softmax", 13, softmax_over_trailing_axes},
+    {"LogSoftmax", 13, softmax_over_trailing_axes},
+    {"ReduceSum", 13, axes_to_input},
+    {"ReduceMean", 18, axes_to_input},
+    {"ReduceMax", 18, axes_to_input},
+    {"ReduceMin", 18, axes_to_input},
+    {"ReduceProd", 18, axes_to_input},
+    {"ReduceL1", 18, axes_to_input},
+    {"ReduceL2", 18, axes_to_input},
+    {"ReduceSumSquare", 18, axes_to_input},
+    {"ReduceLogSum", 18, axes_to_input},
+    {"ReduceLogSumExp", 18, axes_to_input},
+};
+
+}  // namespace
+
+void add_upgraded(Draft& draft) {
+  for (const Upgrade& upgrade : upgrades) {
+    const bool concerns_it = upgrade.op_type.empty() || upgrade.op_type == draft.def.name;
+    if (concerns_it && draft.opset < upgrade.since) upgrade.apply(draft);
+    if (draft.results) return;
+  }
+  draft.add_to_graph();
+}
+
+}  // namespace firecrest::onnx

@@ -1,0 +1,64 @@
+#include "core/onnx/value_types.h"
+
+#include "core/base/error.h"
+#include "core/base/tensor.h"
+#include "core/onnx/fields.h"
+#include "core/onnx/schema.h"
+
+namespace firecrest::onnx {
+namespace {
+
+Dim parse_dimension(std::string_view bytes) {
+  int64_t size = -1;
+  std::string_view name;
+  for (Fields field(bytes); field.next();) {
+    if (field.number() == dimension_field::dim_value) size = field.integer();
+    if (field.number() == dimension_field::dim_param) name = field.bytes();
+  }
+  return size >= 0 ? Dim(size) : Dim::symbol(name.empty() ? "?" : name);
+}
+
+Dims parse_shape(std::string_view bytes, DType dtype) {
+  Dims shape;
+  Ints smallest;
+  for (Fields field(bytes); field.next();) {
+    if (field.number() != shape_field::dim) continue;
+    const Dim dim = shape.emplace_back(parse_dimension(field.bytes()));
+    smallest.push_back(dim.is_static() ? dim.value() : 1);
+  }
+  byte_size(dtype, smallest);  // Refuses a shape that no run could feed.
+  return shape;
+}
+
+/// If `type` is this container, moves on to the type of its contents.
+bool unwrap(std::string_view& type, uint32_t container) {
+  const std::string_view found = find_bytes(type, container);
+  if (found.data() == nullptr) return false;
+  type = find_bytes(found, tensor_type_field::elem_type);
+  return true;
+}
+
+}  // namespace
+
+ValueType parse_value_type(std::string_view bytes) {
+  if (bytes.empty()) fail(ErrorCode::invalid_model, {"It has no type."});
+  ValueType type;
+  type.is_optional = unwrap(bytes, type_field::optional_type);
+  type.is_sequence = unwrap(bytes, type_field::sequence_type);
+  const std::string_view tensor = find_bytes(bytes, type_field::tensor_type);
+  if (tensor.data() == nullptr) {
+    fail(ErrorCode::unsupported_model,
+         {"Its type is not supported: only tensors, sequences of tensors, and optionals of either are."});
+  }
+  int64_t element_type = 0;
+  std::optional<std::string_view> shape;
+  for (Fields field(tensor); field.next();) {
+    if (field.number() == tensor_type_field::elem_type) element_type = field.integer();
+    if (field.number() == tensor_type_field::shape) shape = field.bytes();
+  }
+  type.dtype = dtype_numbered(element_type);
+  if (shape) type.shape = parse_shape(*shape, type.dtype);
+  return type;
+}
+
+}  // namespace firecrest::onnx
