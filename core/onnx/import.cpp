@@ -15,11 +15,13 @@ struct OnnxFile::Contents {
 };
 
 OnnxFile::OnnxFile(std::shared_ptr<const ByteSource> source) : contents_(std::make_unique<Contents>()) {
+  onnx::Outline& outline = contents_->outline;
+  outline.source = std::move(source);
   try {
-    contents_->outline = onnx::read_outline(source);
-    contents_->model = onnx::parse_model(contents_->outline.bytes);
+    outline.read();
+    contents_->model = onnx::parse_model(outline.bytes);
   } catch (const Error&) {
-    onnx::refuse_if_foreign(*source);
+    onnx::refuse_if_foreign(*outline.source);
     throw;
   }
   onnx::check_supported(contents_->model);

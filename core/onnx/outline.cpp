@@ -179,11 +179,6 @@ const Outline::Omission* Outline::omission_at(std::string_view payload) const {
   return found != omissions.end() && found->position == position ? &*found : nullptr;
 }
 
-Outline read_outline(std::shared_ptr<const ByteSource> source) {
-  Outline outline;
-  outline.source = std::move(source);
-  Outliner(outline).copy_message(Content::model, 0, outline.source->size(), 0);
-  return outline;
-}
+void Outline::read() { Outliner(*this).copy_message(Content::model, 0, source->size(), 0); }
 
 }  // namespace firecrest::onnx

@@ -25,6 +25,8 @@ struct Outline {
     uint64_t length;
   };
 
+  /// Fills `bytes` and `omissions` from `source`.
+  void read();
   /// Null unless `payload`, a view into `bytes`, was emptied.
   const Omission* omission_at(std::string_view payload) const;
 
@@ -33,7 +35,5 @@ struct Outline {
   /// By position.
   std::vector<Omission> omissions;
 };
-
-Outline read_outline(std::shared_ptr<const ByteSource> source);
 
 }  // namespace firecrest::onnx

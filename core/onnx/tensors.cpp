@@ -59,9 +59,8 @@ void check_size(DType dtype, const Ints& shape, uint64_t stored_bytes) {
 uint64_t parse_byte_count(std::string_view text, std::string_view what) {
   if (text.empty()) return 0;
   int64_t value = 0;
-  const char* end = text.data() + text.size();
-  const auto parsed = std::from_chars(text.data(), end, value);
-  if (parsed.ec != std::errc() || parsed.ptr != end || value < 0) {
+  const auto parsed = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (parsed.ec != std::errc() || parsed.ptr != text.data() + text.size() || value < 0) {
     fail(ErrorCode::invalid_model, {"The external data ", what, " \"", text, "\" is not a number of bytes."});
   }
   return value;
