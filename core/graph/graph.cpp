@@ -1,0 +1,218 @@
+#include "core/graph/graph.h"
+
+#include <algorithm>
+
+#include "core/base/convert.h"
+#include "core/graph/inference.h"
+#include "core/graph/validation.h"
+#include "core/shape/shape.h"
+
+namespace firecrest {
+namespace {
+
+std::vector<ValueType> infer_from_graph(const Operator& op) {
+  std::vector<const ValueType*> types;
+  for (const Variable* input : op.inputs()) types.push_back(input ? &input->type() : nullptr);
+  return infer_outputs(op, types);
+}
+
+/// Each inference invents new unknowns. Keeping the old dimension instead lets refinement come to rest.
+void keep_old_over_unknown(std::optional<Dims>& fresh, const std::optional<Dims>& old) {
+  if (!fresh) fresh = old;
+  if (!old || old->size() != fresh->size()) return;
+  for (size_t axis = 0; axis < old->size(); ++axis) {
+    if (!(*fresh)[axis].is_bindable() || (*old)[axis].is_static()) (*fresh)[axis] = (*old)[axis];
+  }
+}
+
+bool may_be_equal(const Dims& a, const Dims& b) {
+  return std::ranges::equal(a, b, [](Dim left, Dim right) { return !never_equal(left, right); });
+}
+
+}  // namespace
+
+Operator* Variable::producer_if(std::string_view op_type) const {
+  return producer_ && producer_->is(op_type) ? producer_ : nullptr;
+}
+
+std::string Operator::describe() const {
+  return name_.empty() ? concat({type(), " node"}) : concat({type(), " node \"", name_, "\""});
+}
+
+void Operator::blame(const Error& error, ErrorCode code) const {
+  fail(code, {describe(), ": ", error.what()});
+}
+
+Variable& Graph::new_variable(std::string name, ValueType type) {
+  Variable& variable = *variables_.emplace_back(std::make_unique<Variable>());
+  variable.id_ = variables_.size() - 1;
+  variable.name_ = std::move(name);
+  variable.type_ = std::move(type);
+  return variable;
+}
+
+Variable& Graph::add_input(std::string name, ValueType type) {
+  if (std::ranges::find(inputs_, name, &Variable::name_) != inputs_.end()) {
+    fail(ErrorCode::invalid_model, {"Two inputs are named \"", name, "\"."});
+  }
+  return *inputs_.emplace_back(&new_variable(std::move(name), std::move(type)));
+}
+
+Variable& Graph::add_constant(Constant value, std::string name) {
+  ValueType type{value.dtype(), to_dims(value.shape())};
+  if (type.can_hold_elements()) type.elements = to_dims(read_as<int64_t>(value.load().view()));
+  Variable& variable = new_variable(std::move(name), std::move(type));
+  variable.constant_ = std::move(value);
+  return variable;
+}
+
+Operator& Graph::add_operator(const OpDef& def, std::vector<Variable*> inputs, Attributes attributes,
+                              const std::vector<bool>& wanted_outputs, std::string name) {
+  auto op = std::make_unique<Operator>();
+  op->id_ = operators_.size();
+  op->def_ = &def;
+  op->name_ = std::move(name);
+  op->attributes_ = std::move(attributes);
+  op->inputs_ = std::move(inputs);
+  while (!op->inputs_.empty() && !op->inputs_.back()) op->inputs_.pop_back();
+  // Inference asks which outputs exist, before it is known whether they may be made.
+  Variable placeholder;
+  for (const bool wanted : wanted_outputs) op->outputs_.push_back(wanted ? &placeholder : nullptr);
+  while (!op->outputs_.empty() && !op->outputs_.back()) op->outputs_.pop_back();
+
+  std::vector<ValueType> types;
+  try {
+    check_outputs(def, wanted_outputs);
+    complete_attributes(def, op->attributes_);
+    types = infer_from_graph(*op);
+  } catch (const Error& error) {
+    op->blame(error, error.code());
+  }
+
+  for (size_t index = 0; index < op->outputs_.size(); ++index) {
+    if (!op->outputs_[index]) continue;
+    op->outputs_[index] = &new_variable("", std::move(types[index]));
+    op->outputs_[index]->producer_ = op.get();
+  }
+  op->use_positions_.resize(op->inputs_.size());
+  for (size_t index = 0; index < op->inputs_.size(); ++index) {
+    if (op->inputs_[index]) attach(*op, index, *op->inputs_[index]);
+  }
+  ++operator_count_;
+  return *operators_.emplace_back(std::move(op));
+}
+
+void Graph::add_output(std::string name, Variable& variable, ValueType declared) {
+  if (declared.dtype == DType::undefined) declared = variable.type();
+  outputs_.push_back({std::move(name), &variable, std::move(declared)});
+  ++variable.graph_output_count_;
+}
+
+void Graph::attach(Operator& op, size_t input, Variable& variable) {
+  op.inputs_[input] = &variable;
+  op.use_positions_[input] = variable.users_.size();
+  variable.users_.push_back({&op, input});
+}
+
+void Graph::detach(Operator& op, size_t input) {
+  std::vector<Use>& users = op.inputs_[input]->users_;
+  const Use moved = users.back();
+  users[op.use_positions_[input]] = moved;
+  moved.op->use_positions_[moved.input] = op.use_positions_[input];
+  users.pop_back();
+}
+
+std::vector<Operator*> Graph::sorted_operators() const {
+  std::vector<Operator*> sorted;
+  std::vector<bool> seen(operators_.size());
+  // Depth first, on a stack of our own: graphs may be deeper than the call stack. Each entry holds the next
+  // input to visit.
+  std::vector<Use> path;
+  const auto enter = [&](Operator* op) {
+    if (!op || op->removed_ || seen[op->id_]) return;
+    seen[op->id_] = true;
+    path.push_back({op, 0});
+  };
+  const auto visit = [&](Operator* root) {
+    for (enter(root); !path.empty();) {
+      Use& top = path.back();
+      if (top.input == top.op->inputs_.size()) {
+        sorted.push_back(top.op);
+        path.pop_back();
+      } else if (const Variable* input = top.op->inputs_[top.input++]) {
+        enter(input->producer_);
+      }
+    }
+  };
+  for (const GraphOutput& output : outputs_) visit(output.variable->producer_);
+  for (const auto& op : operators_) visit(op.get());
+  return sorted;
+}
+
+void check_replaceable(const Variable& old, const Variable& replacement) {
+  const ValueType& was = old.type();
+  const ValueType& is = replacement.type();
+  if (was.dtype != is.dtype || was.is_sequence != is.is_sequence || was.is_optional != is.is_optional ||
+      (was.shape && is.shape && !may_be_equal(*was.shape, *is.shape))) {
+    fail(ErrorCode::invalid_edit,
+         {"\"", old.name(), "\" is ", was.to_string(), ", so ", is.to_string(), " cannot replace it."});
+  }
+  if (was.order != is.order && was.order != AxisOrder::unspecified && is.order != AxisOrder::unspecified) {
+    fail(ErrorCode::invalid_edit,
+         {"\"", old.name(), "\" cannot be replaced by a value of another axis order."});
+  }
+}
+
+void Graph::replace_all_uses(Variable& old, Variable& replacement) {
+  if (&old == &replacement) return;
+  check_replaceable(old, replacement);
+  for (const Use use : std::exchange(old.users_, {})) attach(*use.op, use.input, replacement);
+  if (old.is_graph_output()) {
+    for (GraphOutput& output : outputs_) {
+      if (output.variable == &old) output.variable = &replacement;
+    }
+    replacement.graph_output_count_ += std::exchange(old.graph_output_count_, 0);
+  }
+  if (replacement.name_.empty()) replacement.name_ = old.name_;
+}
+
+void Graph::prune(Operator& op) {
+  for (std::vector<Operator*> candidates = {&op}; !candidates.empty();) {
+    Operator& candidate = *candidates.back();
+    candidates.pop_back();
+    const auto is_read = [](const Variable* output) { return output && output->is_read(); };
+    if (candidate.removed_ || std::ranges::any_of(candidate.outputs_, is_read)) continue;
+    candidate.removed_ = true;
+    --operator_count_;
+    for (size_t index = 0; index < candidate.inputs_.size(); ++index) {
+      const Variable* input = candidate.inputs_[index];
+      if (!input) continue;
+      detach(candidate, index);
+      if (input->producer_) candidates.push_back(input->producer_);
+    }
+  }
+}
+
+void Graph::release_constants() {
+  for (const auto& variable : variables_) variable->constant_.reset();
+}
+
+bool Graph::refine_types(Operator& op) {
+  std::vector<ValueType> types;
+  try {
+    types = infer_from_graph(op);
+  } catch (const Error& error) {
+    op.blame(error, error.code());
+  }
+  bool changed = false;
+  for (size_t index = 0; index < op.outputs_.size(); ++index) {
+    if (!op.outputs_[index]) continue;
+    ValueType& type = op.outputs_[index]->type_;
+    keep_old_over_unknown(types[index].shape, type.shape);
+    keep_old_over_unknown(types[index].elements, type.elements);
+    changed |= std::exchange(type, types[index]) != types[index];
+  }
+  return changed;
+}
+
+}  // namespace firecrest

@@ -1,0 +1,160 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/base/constant.h"
+#include "core/base/error.h"
+#include "core/base/string_table.h"
+#include "core/graph/attributes.h"
+#include "core/graph/op_def.h"
+#include "core/graph/value_type.h"
+
+namespace firecrest {
+
+/// One reading of a variable.
+struct Use {
+  Operator* op;
+  size_t input;
+};
+
+/// A value: a graph input, a constant, or the output of one operator.
+class Variable {
+ public:
+  /// Dense and stable, for side tables.
+  size_t id() const { return id_; }
+  const std::string& name() const { return name_; }
+  void rename(std::string name) { name_ = std::move(name); }
+
+  const ValueType& type() const { return type_; }
+  DType dtype() const { return type_.dtype; }
+  const std::optional<Dims>& shape() const { return type_.shape; }
+  /// Null unless it is a constant.
+  const Constant* constant() const { return constant_ ? &*constant_ : nullptr; }
+
+  Operator* producer() const { return producer_; }
+  Operator* producer_if(std::string_view op_type) const;
+  std::span<const Use> users() const { return users_; }
+  bool is_graph_output() const { return graph_output_count_ > 0; }
+  bool is_read() const { return !users_.empty() || is_graph_output(); }
+
+ private:
+  friend class Graph;
+
+  size_t id_ = 0;
+  std::string name_;
+  ValueType type_;
+  std::optional<Constant> constant_;
+  Operator* producer_ = nullptr;
+  std::vector<Use> users_;
+  size_t graph_output_count_ = 0;
+};
+
+/// One application of an `OpDef`. Its inputs and outputs are named by the definition's ports.
+class Operator {
+ public:
+  /// Dense and stable, for side tables.
+  size_t id() const { return id_; }
+  const OpDef& def() const { return *def_; }
+  std::string_view type() const { return def_->name; }
+  bool is(std::string_view op_type) const { return type() == op_type; }
+  const std::string& name() const { return name_; }
+  /// `Conv node "stem"`, for messages.
+  std::string describe() const;
+  /// Throws the error again, saying that it arose here.
+  [[noreturn]] void blame(const Error& error, ErrorCode code) const;
+  /// With every default filled in.
+  const Attributes& attributes() const { return attributes_; }
+
+  /// An optional one that is left out is null, or lies past the end.
+  std::span<Variable* const> inputs() const { return inputs_; }
+  std::span<Variable* const> outputs() const { return outputs_; }
+  Variable* optional_input(size_t index) const { return index < inputs_.size() ? inputs_[index] : nullptr; }
+  Variable* optional_input(std::string_view port) const { return optional_input(def_->input_index(port)); }
+  Variable& input(size_t index) const { return *inputs_[index]; }
+  Variable& input(std::string_view port) const { return input(def_->input_index(port)); }
+  Variable& output(size_t index = 0) const { return *outputs_[index]; }
+
+  /// A removed operator stays allocated, so a pointer to it is always safe to ask.
+  bool is_removed() const { return removed_; }
+
+ private:
+  friend class Graph;
+
+  size_t id_ = 0;
+  const OpDef* def_ = nullptr;
+  std::string name_;
+  Attributes attributes_;
+  std::vector<Variable*> inputs_;
+  std::vector<Variable*> outputs_;
+  /// For each input, where this use stands among that variable's users; it makes detaching constant-time.
+  std::vector<size_t> use_positions_;
+  bool removed_ = false;
+};
+
+/// A named result. Rewrites change its variable, never its name or declared type.
+struct GraphOutput {
+  std::string name;
+  Variable* variable;
+  /// As the model's author wrote it. It is shown to users and never trusted.
+  ValueType declared;
+};
+
+/// Owns operators and variables, and makes every change to them.
+class Graph {
+ public:
+  /// A dimension that is not an integer must be a `Dim::symbol` that no other axis has.
+  Variable& add_input(std::string name, ValueType type);
+  Variable& add_constant(Constant value, std::string name = "");
+  /// Validates the operator against its definition and infers its outputs, or throws and changes nothing.
+  /// `wanted_outputs` says for each position whether there is an output; by default, just the first.
+  Operator& add_operator(const OpDef& def, std::vector<Variable*> inputs, Attributes attributes = {},
+                         const std::vector<bool>& wanted_outputs = {true}, std::string name = "");
+  /// Where `declared` has no dtype, the variable's type is taken.
+  void add_output(std::string name, Variable& variable, ValueType declared = {});
+
+  std::span<Variable* const> inputs() const { return inputs_; }
+  std::span<const GraphOutput> outputs() const { return outputs_; }
+  /// Producers before their users, in an order that keeps few values alive. Unread operators come last.
+  std::vector<Operator*> sorted_operators() const;
+  size_t operator_count() const { return operator_count_; }
+  /// One past the highest id.
+  size_t operator_ids() const { return operators_.size(); }
+  size_t variable_ids() const { return variables_.size(); }
+  Operator& operator_with_id(size_t id) const { return *operators_[id]; }
+  /// The texts of the graph's string tensors.
+  StringTable& strings() const { return *strings_; }
+
+  /// Makes every reader of `old`, graph outputs too, read `replacement`, which must not depend on `old`.
+  /// Throws and changes nothing where dtype, rank, axis order or shape differ.
+  void replace_all_uses(Variable& old, Variable& replacement);
+  /// Removes the operator if nothing reads it, then in turn the producers that only it read.
+  void prune(Operator& op);
+  /// Infers the operator's outputs again, and tells whether more is now known about them.
+  static bool refine_types(Operator& op);
+  /// Drops every constant's elements, or its hold on their source, once the kernels have what they need.
+  void release_constants();
+
+ private:
+  Variable& new_variable(std::string name, ValueType type);
+  static void attach(Operator& op, size_t input, Variable& variable);
+  static void detach(Operator& op, size_t input);
+
+  std::vector<std::unique_ptr<Variable>> variables_;
+  std::vector<std::unique_ptr<Operator>> operators_;
+  std::vector<Variable*> inputs_;
+  std::vector<GraphOutput> outputs_;
+  size_t operator_count_ = 0;
+  std::unique_ptr<StringTable> strings_ = std::make_unique<StringTable>();
+};
+
+/// Throws `invalid_edit` unless `replacement` can stand for `old`.
+void check_replaceable(const Variable& old, const Variable& replacement);
+
+/// Throws `internal` at the first broken invariant: links that disagree, a cycle, an ill-typed operator.
+void verify(const Graph& graph);
+
+}  // namespace firecrest

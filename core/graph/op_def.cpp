@@ -1,0 +1,141 @@
+#include "core/graph/op_def.h"
+
+#include "core/base/error.h"
+
+namespace firecrest {
+
+OpDef::OpDef(std::string_view name, std::string_view description) : name(name), description(description) {}
+OpDef::OpDef(const OpDef&) = default;
+OpDef::OpDef(OpDef&&) noexcept = default;
+OpDef::~OpDef() = default;
+
+OpDef& OpDef::in_domain(std::string_view value) {
+  domain = value;
+  return *this;
+}
+OpDef& OpDef::since(int opset) {
+  since_opset = opset;
+  return *this;
+}
+
+OpDef& OpDef::input(std::string_view port, DTypeSet dtypes) {
+  inputs.push_back({port, dtypes});
+  return *this;
+}
+
+OpDef& OpDef::input(std::string_view port, Like like) {
+  const size_t model = input_index(like.input);
+  input(port, inputs[model].dtypes).inputs.back().dtype_of_input = static_cast<int>(model);
+  return *this;
+}
+
+OpDef& OpDef::output(std::string_view port, DTypeSet dtypes) {
+  outputs.push_back({port, dtypes});
+  return *this;
+}
+
+OpDef& OpDef::output(std::string_view port, Like like) {
+  const size_t model = input_index(like.input);
+  output(port, inputs[model].dtypes).outputs.back().dtype_of_input = static_cast<int>(model);
+  return *this;
+}
+
+OpDef& OpDef::optional(double value_if_absent) {
+  last_port().arity = Arity::optional;
+  last_port().value_if_absent = value_if_absent;
+  return *this;
+}
+
+OpDef& OpDef::variadic() {
+  last_port().arity = Arity::variadic;
+  return *this;
+}
+OpDef& OpDef::rank(size_t exactly) { return rank(exactly, exactly); }
+
+OpDef& OpDef::rank(size_t at_least, size_t at_most) {
+  last_port().min_rank = at_least;
+  last_port().max_rank = at_most;
+  return *this;
+}
+
+OpDef& OpDef::decides_shape() {
+  last_port().need = Need::data_for_shape;
+  return *this;
+}
+OpDef& OpDef::shape_only() {
+  last_port().need = Need::shape_only;
+  return *this;
+}
+
+OpDef& OpDef::integer(std::string_view attribute, int64_t fallback) {
+  optional_attribute(attribute, AttributeKind::integer).attributes.back().fallback = fallback;
+  return *this;
+}
+
+OpDef& OpDef::real(std::string_view attribute, float fallback) {
+  optional_attribute(attribute, AttributeKind::real).attributes.back().fallback = fallback;
+  return *this;
+}
+
+OpDef& OpDef::choice(std::string_view attribute, std::initializer_list<std::string_view> choices) {
+  AttributeDef& added = optional_attribute(attribute, AttributeKind::text).attributes.back();
+  added.fallback = std::string(*choices.begin());
+  added.choices = choices;
+  return *this;
+}
+
+OpDef& OpDef::required_attribute(std::string_view attribute, AttributeKind kind) {
+  optional_attribute(attribute, kind).attributes.back().required = true;
+  return *this;
+}
+
+OpDef& OpDef::optional_attribute(std::string_view attribute, AttributeKind kind) {
+  attributes.push_back({attribute, kind});
+  return *this;
+}
+
+OpDef& OpDef::output_dtype(InferDType function) {
+  infer_dtype = function;
+  return *this;
+}
+OpDef& OpDef::infer(Infer function) {
+  infer_shapes = function;
+  return *this;
+}
+OpDef& OpDef::reference(Kernel function) {
+  reference_kernel = function;
+  return *this;
+}
+OpDef& OpDef::decompose(Decompose function) {
+  decomposition = function;
+  return *this;
+}
+OpDef& OpDef::formula(const ElementLoops& loops) {
+  emit = &loops;
+  return *this;
+}
+OpDef& OpDef::symbolic(Symbolic function) {
+  symbolic_formula = function;
+  return *this;
+}
+OpDef& OpDef::view() {
+  is_view = true;
+  return *this;
+}
+OpDef& OpDef::in_place() {
+  may_destroy_inputs = true;
+  return *this;
+}
+OpDef& OpDef::any_container() {
+  takes_containers = true;
+  return *this;
+}
+
+size_t OpDef::input_index(std::string_view port) const {
+  for (size_t index = 0; index < inputs.size(); ++index) {
+    if (inputs[index].name == port) return index;
+  }
+  fail(ErrorCode::invalid_edit, {name, " has no input named \"", port, "\"."});
+}
+
+}  // namespace firecrest
