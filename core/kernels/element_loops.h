@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstddef>
+
+namespace firecrest {
+
+inline constexpr size_t max_formula_operands = 3;
+
+/// Applies a formula to `count` contiguous elements of each operand, all of one type. The result may be
+/// one of the operands.
+using ElementLoop = void (*)(const void* const* operands, void* result, size_t count);
+
+/// One formula, compiled for each type that it is computed in. A loop is null where it does not apply.
+struct ElementLoops {
+  size_t operand_count = 0;
+  /// Reads, but never writes, up to three elements past `count`.
+  ElementLoop float32 = nullptr;
+  ElementLoop float64 = nullptr;
+  ElementLoop int64 = nullptr;
+  ElementLoop uint64 = nullptr;
+};
+
+}  // namespace firecrest

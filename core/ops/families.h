@@ -1,0 +1,31 @@
+#pragma once
+
+#include <vector>
+
+#include "core/graph/op_def.h"
+
+// Each function appends one family's definitions and lives in the file of that name.
+
+namespace firecrest {
+
+using OpDefs = std::vector<OpDef>;
+
+void define_arithmetic(OpDefs& ops);
+void define_activations(OpDefs& ops);
+void define_logic(OpDefs& ops);
+void define_casts(OpDefs& ops);
+void define_views(OpDefs& ops);
+void define_shape_queries(OpDefs& ops);
+void define_sizes(OpDefs& ops);
+void define_generators(OpDefs& ops);
+void define_movement(OpDefs& ops);
+void define_slicing(OpDefs& ops);
+void define_padding(OpDefs& ops);
+void define_indexing(OpDefs& ops);
+void define_convolutions(OpDefs& ops);
+void define_pooling(OpDefs& ops);
+void define_matmuls(OpDefs& ops);
+void define_normalizations(OpDefs& ops);
+void define_reductions(OpDefs& ops);
+
+}  // namespace firecrest
