@@ -1,0 +1,123 @@
+#include "core/passes/driver.h"
+
+#include <algorithm>
+
+namespace firecrest {
+namespace {
+
+class Driver {
+ public:
+  explicit Driver(Graph& graph) : graph_(graph) {
+    const std::vector<Operator*> sorted = graph.sorted_operators();
+    for (auto op = sorted.rbegin(); op != sorted.rend(); ++op) enqueue(**op);
+  }
+
+  size_t run(std::span<const Rule> rules) {
+    size_t rewrites = 0;
+    while (!worklist_.empty()) {
+      Operator& op = *worklist_.back();
+      worklist_.pop_back();
+      is_queued_[op.id()] = false;
+      if (op.is_removed()) continue;
+      // A replacement upstream may have told more about the inputs, such as a folded shape.
+      if (rewrites > 0 && Graph::refine_types(op)) enqueue_users(op.outputs());
+      rewrites += std::ranges::any_of(rules, [&](const Rule& rule) { return try_rule(rule, op); }) ? 1 : 0;
+    }
+    return rewrites;
+  }
+
+ private:
+  /// The worklist is a stack that starts with producers on top, and an operator that is waiting keeps its
+  /// place. So each is mostly visited once, after its inputs have settled.
+  void enqueue(Operator& op) {
+    is_queued_.resize(graph_.operator_ids());
+    if (is_queued_[op.id()]) return;
+    is_queued_[op.id()] = true;
+    worklist_.push_back(&op);
+  }
+
+  void enqueue_users(std::span<Variable* const> values) {
+    for (const Variable* value : values) {
+      if (!value) continue;
+      for (const Use use : value->users()) enqueue(*use.op);
+    }
+  }
+
+  bool try_rule(const Rule& rule, Operator& op) {
+    const size_t first_new = graph_.operator_ids();
+    Builder builder(graph_, op.name());
+    const Replacement replacement = rule.apply(op, builder);
+    const bool applies =
+        !replacement.outputs.empty() &&
+        (rule.swallowed == Swallowed::may_stay || !swallows_escaping_value(op, replacement, first_new));
+    if (applies) apply(op, replacement);
+    for (size_t id = graph_.operator_ids(); id-- > first_new;) {
+      Operator& added = graph_.operator_with_id(id);
+      graph_.prune(added);
+      if (!added.is_removed()) enqueue(added);
+    }
+    return applies;
+  }
+
+  void apply(Operator& op, const Replacement& replacement) {
+    const std::span<Variable* const> outputs = op.outputs();
+    for (size_t index = 0; index < outputs.size(); ++index) {
+      if (outputs[index]) check_replaceable(*outputs[index], *replacement.outputs.at(index));
+    }
+    enqueue_users(outputs);
+    for (size_t index = 0; index < outputs.size(); ++index) {
+      if (outputs[index]) graph_.replace_all_uses(*outputs[index], *replacement.outputs[index]);
+    }
+    graph_.prune(op);
+  }
+
+  /// The swallowed operators are those between `root` and the values that its replacement reads.
+  bool swallows_escaping_value(const Operator& root, const Replacement& replacement, size_t first_new) const {
+    const auto is_kept = [&](const Variable& value) {
+      for (size_t id = first_new; id < graph_.operator_ids(); ++id) {
+        const auto inputs = graph_.operator_with_id(id).inputs();
+        if (std::ranges::find(inputs, &value) != inputs.end()) return true;
+      }
+      return std::ranges::find(replacement.outputs, &value) != replacement.outputs.end();
+    };
+    std::vector<const Operator*> swallowed = {&root};
+    const auto is_swallowed = [&](const Operator* op) {
+      return std::ranges::find(swallowed, op) != swallowed.end();
+    };
+    for (size_t index = 0; index < swallowed.size(); ++index) {
+      for (const Variable* input : swallowed[index]->inputs()) {
+        if (!input || !input->producer() || is_kept(*input) || is_swallowed(input->producer())) continue;
+        swallowed.push_back(input->producer());
+      }
+    }
+    for (const Operator* op : std::span(swallowed).subspan(1)) {
+      for (const Variable* output : op->outputs()) {
+        if (!output) continue;
+        if (output->is_graph_output()) return true;
+        if (!std::ranges::all_of(output->users(), [&](Use use) { return is_swallowed(use.op); })) return true;
+      }
+    }
+    return false;
+  }
+
+  Graph& graph_;
+  std::vector<Operator*> worklist_;
+  /// By operator id.
+  std::vector<bool> is_queued_;
+};
+
+}  // namespace
+
+size_t rewrite(Graph& graph, std::span<const Rule> rules) {
+  const size_t rewrites = Driver(graph).run(rules);
+#ifndef NDEBUG
+  verify(graph);
+#endif
+  return rewrites;
+}
+
+void remove_dead_code(Graph& graph) {
+  for (size_t id = 0; id < graph.operator_ids(); ++id) graph.prune(graph.operator_with_id(id));
+}
+
+}  // namespace firecrest
