@@ -1,0 +1,26 @@
+#pragma once
+
+#include <memory>
+
+#include "core/cpu/thread_pool.h"
+#include "core/runtime/backend.h"
+
+// Each function makes the tuned step for an operator of one family, and lives in that family's file.
+// It returns null for an operator of another family, or one that it has no kernel for.
+
+namespace firecrest {
+
+using StepPointer = std::unique_ptr<Step>;
+
+StepPointer make_elementwise_step(const Operator& op, const ThreadPool& pool);
+StepPointer make_cast_step(const Operator& op, const ThreadPool& pool);
+StepPointer make_generator_step(const Operator& op, const ThreadPool& pool);
+StepPointer make_movement_step(const Operator& op, const ThreadPool& pool);
+StepPointer make_indexing_step(const Operator& op, const ThreadPool& pool);
+StepPointer make_convolution_step(const Operator& op, const ThreadPool& pool);
+StepPointer make_pooling_step(const Operator& op, const ThreadPool& pool);
+StepPointer make_matmul_step(const Operator& op, const ThreadPool& pool);
+StepPointer make_normalization_step(const Operator& op, const ThreadPool& pool);
+StepPointer make_reduction_step(const Operator& op, const ThreadPool& pool);
+
+}  // namespace firecrest

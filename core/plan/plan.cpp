@@ -1,0 +1,59 @@
+#include "core/plan/plan.h"
+
+#include "core/plan/slots.h"
+#include "core/shape/shape.h"
+
+namespace firecrest {
+namespace {
+
+bool is_small(const Variable& value) {
+  if (!value.shape()) return false;
+  const Dim count = product(*value.shape());
+  return count.is_static() && count.value() <= max_shape_elements;
+}
+
+/// `known_early` tells, by variable id, the results of shape arithmetic.
+Role role_of(const Operator& op, const Plan& plan, const std::vector<bool>& known_early) {
+  if (op.def().is_view) return Role::view;
+  for (size_t index = 0; index < op.inputs().size(); ++index) {
+    if (!reads_data(op, index)) continue;
+    const Variable& root = plan.root_of(op.input(index));
+    if (!known_early[root.id()] && !(root.constant() && is_small(root))) return Role::step;
+  }
+  for (const Variable* output : op.outputs()) {
+    if (output && !is_small(*output)) return Role::step;
+  }
+  return Role::shape_arithmetic;
+}
+
+}  // namespace
+
+Plan make_plan(const Graph& graph) {
+  Plan plan;
+  plan.roots.resize(graph.variable_ids());
+  std::vector<bool> known_early(graph.variable_ids());
+  // By variable id: one more than the number of the segment whose step writes it.
+  std::vector<size_t> written_in(graph.variable_ids());
+
+  for (const Operator* op : graph.sorted_operators()) {
+    for (size_t index = 0; index < op->inputs().size(); ++index) {
+      if (decides_shape(*op, index) &&
+          written_in[plan.root_of(op->input(index)).id()] > plan.segment_ends.size()) {
+        plan.segment_ends.push_back(plan.order.size());
+      }
+    }
+    const Role role = role_of(*op, plan, known_early);
+    plan.order.push_back({op, role});
+    for (const Variable* output : op->outputs()) {
+      if (!output) continue;
+      if (role == Role::view) plan.roots[output->id()] = &plan.root_of(op->input(0));
+      if (role == Role::step) written_in[output->id()] = plan.segment_ends.size() + 1;
+      known_early[output->id()] = role == Role::shape_arithmetic;
+    }
+  }
+  plan.segment_ends.push_back(plan.order.size());
+  assign_slots(graph, plan);
+  return plan;
+}
+
+}  // namespace firecrest

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/graph/graph.h"
+#include "core/runtime/backend.h"
+#include "core/runtime/signature.h"
+
+namespace firecrest {
+
+/// The value of a sequence or an optional. An optional tensor that is present has one item.
+struct Container {
+  bool present = true;
+  std::vector<Tensor> items;
+};
+
+struct SessionStats {
+  size_t optimized_operators = 0;
+  size_t tuned_steps = 0;
+  size_t reference_steps = 0;
+  /// The constants that steps read, counted before any packing.
+  uint64_t weight_bytes = 0;
+  /// Memory slots and scratch, as large as the runs so far have needed. Before any run, this and the next
+  /// are the plan's estimates with each dynamic size at 1.
+  uint64_t working_bytes = 0;
+  /// What the latest shapes would need if no two values shared memory.
+  uint64_t unplanned_bytes = 0;
+};
+
+struct StepTiming {
+  std::string_view op_type;
+  std::string_view name;
+  bool is_tuned = false;
+  Ints output_shape;
+  double milliseconds = 0;
+};
+
+/// A loaded model. A run is: `begin`, a feed for each input, `advance` until it returns true, `output`.
+/// A run may be abandoned or fail at any point; the next `begin` starts afresh.
+class Session {
+ public:
+  /// With no backend, every step is on a reference kernel. Once this returns, no constant is lazy, so the
+  /// graph's byte sources are never read again.
+  Session(Graph graph, std::unique_ptr<Backend> backend, bool optimize);
+  ~Session();
+
+  std::span<const Signature> inputs() const;
+  std::span<const Signature> outputs() const;
+
+  /// Starts a run that computes these outputs, and times each step if `profile`.
+  void begin(std::span<const size_t> outputs, bool profile = false);
+  /// Checks dtype and shape against the signature, and gives the storage into which to write the elements.
+  TensorView feed(size_t input, DType dtype, IntSpan shape);
+  void feed_container(size_t input, Container value);
+  /// Runs steps, at least one, until `milliseconds` have passed. True once the run is complete.
+  bool advance(double milliseconds);
+
+  /// Results are valid until the next `begin`.
+  TensorView output(size_t index) const;
+  const Container& output_container(size_t index) const;
+  std::span<const StepTiming> timings() const;
+
+  /// For the handles in string tensors. Those made after `begin` last until the next one.
+  StringTable& strings() const;
+  SessionStats stats() const;
+
+ private:
+  class State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace firecrest

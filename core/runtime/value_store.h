@@ -1,0 +1,56 @@
+#pragma once
+
+#include <vector>
+
+#include "core/plan/plan.h"
+
+namespace firecrest {
+
+/// Where each value of a plan is, and its shape, in the current run.
+class ValueStore {
+ public:
+  ValueStore(const Graph& graph, const Plan& plan);
+
+  /// Brings a constant into memory, for good. Returns the bytes that this took.
+  size_t load_constant(const Variable& constant);
+
+  const Ints& shape(const Variable& value) const { return shapes_[value.id()]; }
+  void set_shape(const Variable& value, IntSpan shape) {
+    shapes_[value.id()].assign(shape.begin(), shape.end());
+  }
+  /// Valid until the value's shape is set or `grow` is called.
+  TensorView view(const Variable& value) const;
+
+  /// Notes that the root's slot, or the scratch memory, must hold this much after the next `grow`.
+  void require(const Variable& root, size_t bytes) { require_slot(plan_.slots[root.id()], bytes); }
+  void require_scratch(size_t bytes) { require_slot(plan_.slot_count, bytes); }
+  /// Meets all requirements. Slots that grow lose their contents unless told to keep them.
+  void grow(bool keep_contents);
+  /// Makes room for the root at its current shape, at once.
+  TensorView allocate(const Variable& root);
+  /// Drops requirements that a failed run has left unmet.
+  void forget_requirements();
+
+  std::byte* scratch() const { return slots_.back().buffer.data(); }
+  uint64_t working_bytes() const;
+
+ private:
+  struct Slot {
+    Buffer buffer;
+    size_t required = 0;
+    bool pending = false;
+  };
+
+  void require_slot(size_t slot, size_t bytes);
+  static void grow(Slot& slot, size_t bytes, bool keep_contents);
+
+  const Plan& plan_;
+  /// By variable id.
+  std::vector<Ints> shapes_;
+  std::vector<Tensor> constants_;
+  /// The plan's slots, and then the scratch memory.
+  std::vector<Slot> slots_;
+  std::vector<size_t> pending_;
+};
+
+}  // namespace firecrest
