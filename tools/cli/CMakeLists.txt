@@ -1,7 +1,4 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-if(NOT sources)
-  return()
-endif()
 add_executable(firecrest_cli ${sources})
 target_link_libraries(firecrest_cli PRIVATE firecrest_runtime cli11)
 target_compile_definitions(firecrest_cli PRIVATE FIRECREST_VERSION="${PROJECT_VERSION}")
