@@ -1,0 +1,31 @@
+#include "core/kernels/epilogue.h"
+
+#include "core/kernels/simd.h"
+
+namespace firecrest {
+
+void add_and_clamp(std::span<float> y, const float* residual, Clamp clamp) {
+  using namespace simd;
+  const auto clamped = [low = splat(clamp.low), high = splat(clamp.high)](F32x4 value) {
+    return at_most(at_least(value, low), high);
+  };
+  float* values = y.data();
+  const size_t whole = y.size() / lanes * lanes;
+  if (residual) {
+    for (size_t i = 0; i < whole; i += lanes)
+      store(values + i, clamped(load(values + i) + load(residual + i)));
+  } else {
+    for (size_t i = 0; i < whole; i += lanes) store(values + i, clamped(load(values + i)));
+  }
+  for (size_t i = whole; i < y.size(); ++i) y[i] = clamped(splat(residual ? y[i] + residual[i] : y[i]))[0];
+}
+
+void scale_and_add(std::span<float> y, float alpha, float beta, const float* c, size_t c_stride) {
+  for (size_t i = 0; i < y.size(); ++i) y[i] = alpha * y[i] + (c ? beta * c[i * c_stride] : 0);
+}
+
+void fill_with_bias(std::span<float> y, const float* bias, size_t columns) {
+  for (size_t i = 0; i < y.size(); ++i) y[i] = bias ? bias[i % columns] : 0;
+}
+
+}  // namespace firecrest

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "core/graph/op_def.h"
+#include "core/kernels/matrix_product.h"
+#include "core/ops/element_offsets.h"
+
+namespace firecrest {
+
+/// The products that one MatMul or Gemm computes, and where the operands of each one start.
+struct MatrixBatch {
+  MatrixProduct product;
+  Offsets a_starts;
+  Offsets b_starts;
+
+  size_t size() const { return a_starts.size(); }
+};
+
+/// For a call of MatMul or of Gemm.
+MatrixBatch matrices_of(const KernelCall& call);
+
+}  // namespace firecrest
