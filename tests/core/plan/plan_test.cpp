@@ -1,0 +1,82 @@
+#include "core/plan/plan.h"
+
+#include <gmock/gmock.h>
+
+#include "tests/support/harness.h"
+
+namespace firecrest::test {
+namespace {
+
+size_t slot_of(const Plan& plan, const Variable& value) { return plan.slots[plan.root_of(value).id()]; }
+
+TEST(Plan, AnElementwiseChainWorksInPlaceButNeverInTheFeed) {
+  Graph graph;
+  Builder b(graph);
+  Variable& x = input(graph, {Dim::symbol("n"), 4});
+  Variable& first = b.add("Neg", {&x});
+  Variable& last = b.add("Exp", {&b.reshape(b.add("Mul", {&first, &first}), {-1})});
+  graph.add_output("y", last);
+  const Plan plan = make_plan(graph);
+  EXPECT_NE(slot_of(plan, first), slot_of(plan, x));
+  EXPECT_EQ(slot_of(plan, last), slot_of(plan, first));
+}
+
+TEST(Plan, AValueThatAViewStillNeedsIsNotOverwritten) {
+  Graph graph;
+  Builder b(graph);
+  Variable& value = b.add("Neg", {&input(graph, {2, 2})});
+  Variable& result = b.add("Exp", {&value});
+  graph.add_output("view", b.reshape(value, {4}));
+  graph.add_output("result", result);
+  const Plan plan = make_plan(graph);
+  EXPECT_NE(slot_of(plan, result), slot_of(plan, value));
+}
+
+TEST(Plan, ALongChainTakesTurnsInTwoSlots) {
+  Graph graph;
+  Variable* value = &input(graph, {8, 8});
+  for (int i = 0; i < 10; ++i) value = &Builder(graph).add("Transpose", {value});
+  graph.add_output("y", *value);
+  Session session(std::move(graph), nullptr, false);
+  for (int turn = 0; turn < 2; ++turn) {
+    EXPECT_EQ(session.stats().working_bytes, 3U * 256);
+    EXPECT_EQ(session.stats().unplanned_bytes, 11U * 256);
+    run(session, {Random().tensor({8, 8})});
+  }
+}
+
+/// Steps, views and in-place candidates that read earlier values at random. Making every value an output
+/// takes away all sharing, which gives the results to compare with.
+Graph random_graph(uint32_t seed, bool keeps_everything) {
+  Random random(seed);
+  Graph graph;
+  Builder b(graph);
+  std::vector<Variable*> values = {&input(graph, {9, 9})};
+  const auto pick = [&] { return values[std::max<int64_t>(0, std::ssize(values) - random.integer(1, 4))]; };
+  for (int i = 0; i < 14; ++i) {
+    static constexpr std::string_view types[] = {"Tanh", "Transpose", "Identity", "Flatten", "Sub", "MatMul"};
+    const int64_t choice = random.integer(0, 5);
+    values.push_back(&b.add(types[choice], choice < 4 ? std::vector{pick()} : std::vector{pick(), pick()}));
+  }
+  graph.add_output("last", *values.back());
+  graph.add_output("inner", *values[random.integer(0, 13)]);
+  if (keeps_everything) {
+    for (Variable* value : values) graph.add_output(concat({"v", value->id()}), *value);
+  }
+  return graph;
+}
+
+TEST(Plan, SharingMemoryChangesNoResultOfRandomGraphs) {
+  for (uint32_t seed = 0; seed < 150; ++seed) {
+    Session sharing(random_graph(seed, false), nullptr, false);
+    Session keeping(random_graph(seed, true), nullptr, false);
+    const Tensor x = Random(seed).tensor({9, 9});
+    const std::vector<Tensor> actual = run(sharing, {x});
+    const std::vector<Tensor> expected = run(keeping, {x});
+    for (const size_t index : {0, 1})
+      ASSERT_TRUE(is_close(actual[index], expected[index], exact)) << "seed " << seed;
+  }
+}
+
+}  // namespace
+}  // namespace firecrest::test
