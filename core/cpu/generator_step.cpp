@@ -54,12 +54,10 @@ class RangeStep final : public Step {
 /// Shape and Size, whose few results are settled as soon as shapes are.
 class ShapeQueryStep final : public Step {
  public:
-  explicit ShapeQueryStep(OpDef::Kernel query) : query_(query) {}
-
   size_t reshape(const KernelCall& call) override {
     answer_.resize(call.outputs[0].count());
     const TensorView outputs[] = {{DType::int64, call.outputs[0].shape, answer_.data()}};
-    query_({call.attributes, call.inputs, outputs, call.strings});
+    call.def.reference_kernel({call.def, call.attributes, call.inputs, outputs, call.strings});
     return 0;
   }
 
@@ -68,14 +66,13 @@ class ShapeQueryStep final : public Step {
   }
 
  private:
-  OpDef::Kernel query_;
   Ints answer_;
 };
 
 }  // namespace
 
 StepPointer make_generator_step(const Operator& op, const ThreadPool& pool) {
-  if (op.is("Shape") || op.is("Size")) return std::make_unique<ShapeQueryStep>(op.def().reference_kernel);
+  if (op.is("Shape") || op.is("Size")) return std::make_unique<ShapeQueryStep>();
   if (op.is("Range")) return std::make_unique<RangeStep>(pool);
   if (op.is("ConstantOfShape") && dtypes::unpacked.contains(op.output().dtype())) {
     return std::make_unique<FillStep>(op.attributes(), pool);

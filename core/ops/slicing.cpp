@@ -205,16 +205,14 @@ Regions concat_regions(const KernelCall& call) {
 Regions split_regions(const KernelCall& call) {
   const IntSpan from = call.inputs[0].shape;
   const size_t axis = resolve_axis(call.attributes.integer("axis"), from.size());
-  const Dims sizes = call.inputs[1].present() ? to_dims(read_as<int64_t>(call.inputs[1]))
-                                              : even_parts(from[axis], call.outputs.size());
   Regions regions;
   int64_t start = 0;
-  for (size_t output = 0; output < sizes.size(); start += sizes[output++].value()) {
-    if (!call.outputs[output].present()) continue;
+  for (size_t output = 0; output < call.outputs.size(); ++output) {
     const IntSpan to = call.outputs[output].shape;
     Region& region = regions.emplace_back(box(to, from, to));
     region.output = output;
     region.from_offset = start * region.axes[axis].from_stride;
+    start += to[axis];
   }
   return regions;
 }
