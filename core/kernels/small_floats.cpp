@@ -73,7 +73,7 @@ double decode_small_float(DType dtype, uint8_t bits) {
   if (dtype == DType::float8e8m0)
     return bits == power_nan ? not_a_number : std::ldexp(1.0, bits - power_bias);
   const Format format = format_of(dtype);
-  if (bits == format.sign_bit && !format.has_negative_zero()) return not_a_number;
+  if (bits == format.sign_bit && !format.has_negative_zero()) return -not_a_number;
   const int magnitude = bits & (format.sign_bit - 1);
   const double sign = (bits & format.sign_bit) != 0 ? -1 : 1;
   if (magnitude > format.largest) {
