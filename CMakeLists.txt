@@ -18,9 +18,7 @@ add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers -Wno-p
 
 add_subdirectory(core)
 if(EMSCRIPTEN)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/wasm/CMakeLists.txt)
-    add_subdirectory(wasm)
-  endif()
+  add_subdirectory(wasm)
 else()
   add_subdirectory(tools/cli)
 endif()

@@ -1,0 +1,144 @@
+#include <emscripten/bind.h>
+
+#include <new>
+
+#include "core/cpu/cpu_backend.h"
+#include "core/onnx/import.h"
+#include "core/runtime/session.h"
+#include "wasm/js_source.h"
+#include "wasm/js_values.h"
+
+namespace firecrest {
+namespace {
+
+using emscripten::val;
+
+/// The exception in flight, as a JavaScript Error.
+val current_error() {
+  try {
+    throw;
+  } catch (const Error& error) {
+    return js_error(error.code(), error.what());
+  } catch (const std::bad_alloc&) {
+    return js_error(ErrorCode::out_of_memory, "The model's memory is full.");
+  } catch (const std::exception& error) {
+    return js_error(ErrorCode::internal, error.what());
+  }
+}
+
+/// One model, from its file to its results.
+class Core {
+ public:
+  val open(const val& source) {
+    file_ = std::make_unique<OnnxFile>(std::make_shared<JsSource>(source));
+    val summary = val::object();
+    summary.set("operatorCount", static_cast<double>(file_->operator_count()));
+    summary.set("externalLocations", to_js_array(file_->external_locations()));
+    return summary;
+  }
+
+  val compile(const val& sources, bool tuned, unsigned threads, bool optimize) {
+    Graph graph = file_->import(external_data(sources));
+    file_.reset();
+    session_ =
+        std::make_unique<Session>(std::move(graph), tuned ? make_cpu_backend(threads) : nullptr, optimize);
+    val signatures = val::object();
+    signatures.set("inputs", to_js_array(session_->inputs()));
+    signatures.set("outputs", to_js_array(session_->outputs()));
+    return signatures;
+  }
+
+  val begin(const val& outputs, bool profile) {
+    session_->begin(emscripten::vecFromJSArray<size_t>(outputs), profile);
+    return val::undefined();
+  }
+
+  val feed(unsigned input, const val& tensor) {
+    const Ints shape = shape_of(tensor);
+    copy_elements(tensor, session_->feed(input, dtype_of(tensor), shape));
+    return val::undefined();
+  }
+
+  val feed_container(unsigned input, const val& items) {
+    Container container{.present = !items.isNull()};
+    if (container.present) {
+      for (const val& item : emscripten::vecFromJSArray<val>(items)) {
+        copy_elements(item, container.items.emplace_back(dtype_of(item), shape_of(item)).view());
+      }
+    }
+    session_->feed_container(input, std::move(container));
+    return val::undefined();
+  }
+
+  val advance(double milliseconds) { return val(session_->advance(milliseconds)); }
+
+  val output(unsigned index) { return to_js(session_->output(index)); }
+
+  val output_container(unsigned index) {
+    const Container& container = session_->output_container(index);
+    return container.present ? to_js_array(container.items) : val::null();
+  }
+
+  val intern(const val& utf8) {
+    std::string text(utf8["length"].as<size_t>(), '\0');
+    heap_view(std::as_bytes(std::span(text))).call<void>("set", utf8);
+    return val(session_->strings().intern(text));
+  }
+
+  val text(unsigned handle) { return heap_view(std::as_bytes(std::span(session_->strings().text(handle)))); }
+
+  val timings() { return to_js_array(session_->timings()); }
+
+  val stats() { return to_js(session_->stats()); }
+
+ private:
+  /// `sources` has one entry for each external location, in their order.
+  ExternalData external_data(const val& sources) const {
+    ExternalData data;
+    unsigned index = 0;
+    for (const std::string& location : file_->external_locations()) {
+      data[location] = std::make_shared<JsSource>(sources[index++]);
+    }
+    return data;
+  }
+
+  std::unique_ptr<OnnxFile> file_;
+  std::unique_ptr<Session> session_;
+};
+
+/// A method that returns its error. An exception that left WebAssembly would leak its stack frames, and
+/// JavaScript could not tell it from a trap.
+template <auto method>
+struct Guarded;
+
+template <typename... Arguments, val (Core::*method)(Arguments...)>
+struct Guarded<method> {
+  static val call(Core& core, Arguments... arguments) {
+    try {
+      return (core.*method)(arguments...);
+    } catch (const std::exception&) {
+      return current_error();
+    }
+  }
+};
+
+}  // namespace
+
+EMSCRIPTEN_BINDINGS(firecrest) {
+  emscripten::class_<Core>("Core")
+      .constructor<>()
+      .function("open", &Guarded<&Core::open>::call)
+      .function("compile", &Guarded<&Core::compile>::call)
+      .function("begin", &Guarded<&Core::begin>::call)
+      .function("feed", &Guarded<&Core::feed>::call)
+      .function("feedContainer", &Guarded<&Core::feed_container>::call)
+      .function("advance", &Guarded<&Core::advance>::call)
+      .function("output", &Guarded<&Core::output>::call)
+      .function("outputContainer", &Guarded<&Core::output_container>::call)
+      .function("intern", &Guarded<&Core::intern>::call)
+      .function("text", &Guarded<&Core::text>::call)
+      .function("timings", &Guarded<&Core::timings>::call)
+      .function("stats", &Guarded<&Core::stats>::call);
+}
+
+}  // namespace firecrest

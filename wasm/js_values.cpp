@@ -1,0 +1,76 @@
+#include "wasm/js_values.h"
+
+namespace firecrest {
+
+using emscripten::val;
+
+val heap_view(std::span<const std::byte> bytes) {
+  return val(emscripten::typed_memory_view(bytes.size(), reinterpret_cast<const uint8_t*>(bytes.data())));
+}
+
+val to_js(int64_t number) { return val(static_cast<double>(number)); }
+
+val to_js(std::string_view text) { return val(std::string(text)); }
+
+val to_js(Dim dim) { return dim.is_static() ? to_js(dim.value()) : to_js(dim.to_string()); }
+
+val to_js(const TensorView& tensor) {
+  val object = val::object();
+  object.set("dtype", to_js(dtype_name(tensor.dtype)));
+  object.set("shape", to_js_array(tensor.shape));
+  object.set("bytes", heap_view(tensor.bytes()));
+  return object;
+}
+
+val to_js(const Tensor& tensor) { return to_js(tensor.view()); }
+
+val to_js(const Signature& signature) {
+  const ValueType& type = signature.type;
+  val object = val::object();
+  object.set("name", to_js(signature.name));
+  object.set("dtype", to_js(dtype_name(type.dtype)));
+  object.set("shape", type.shape ? to_js_array(*type.shape) : val::null());
+  if (type.is_sequence) object.set("sequence", true);
+  if (type.is_optional) object.set("optional", true);
+  return object;
+}
+
+val to_js(const StepTiming& timing) {
+  val object = val::object();
+  object.set("operator", to_js(timing.op_type));
+  object.set("name", to_js(timing.name));
+  object.set("backend", val(timing.is_tuned ? "cpu" : "reference"));
+  object.set("shape", to_js_array(timing.output_shape));
+  object.set("milliseconds", timing.milliseconds);
+  return object;
+}
+
+val to_js(const SessionStats& stats) {
+  val object = val::object();
+  object.set("optimizedOperators", static_cast<double>(stats.optimized_operators));
+  object.set("tunedSteps", static_cast<double>(stats.tuned_steps));
+  object.set("referenceSteps", static_cast<double>(stats.reference_steps));
+  object.set("weightBytes", static_cast<double>(stats.weight_bytes));
+  object.set("workingBytes", static_cast<double>(stats.working_bytes));
+  object.set("unplannedBytes", static_cast<double>(stats.unplanned_bytes));
+  return object;
+}
+
+val js_error(ErrorCode code, const char* message) {
+  val error = val::global("Error").new_(val::u8string(message));
+  error.set("code", heap_view(std::as_bytes(std::span(code_name(code)))));
+  return error;
+}
+
+DType dtype_of(const val& tensor) { return dtype_named(tensor["dtype"].as<std::string>()).value(); }
+
+Ints shape_of(const val& tensor) {
+  const std::vector<double> sizes = emscripten::vecFromJSArray<double>(tensor["shape"]);
+  return {sizes.begin(), sizes.end()};
+}
+
+void copy_elements(const val& tensor, const TensorView& into) {
+  heap_view(into.bytes()).call<void>("set", tensor["bytes"]);
+}
+
+}  // namespace firecrest
