@@ -1,0 +1,27 @@
+/** The stable causes of failure. docs/api.md explains each. */
+export type ErrorCode =
+  | "ABORTED"
+  | "CRASHED"
+  | "DISPOSED"
+  | "EXTERNAL_DATA"
+  | "INTERNAL"
+  | "INVALID_ARGUMENT"
+  | "INVALID_EDIT"
+  | "INVALID_INPUT"
+  | "INVALID_MODEL"
+  | "OUT_OF_MEMORY"
+  | "READ_FAILED"
+  | "RUN_FAILED"
+  | "UNAVAILABLE"
+  | "UNSUPPORTED_MODEL";
+
+/** Every error that firecrest throws. Branch on `code`; the message is for people and may change. */
+export class FirecrestError extends Error {
+  override readonly name = "FirecrestError";
+  readonly code: ErrorCode;
+
+  constructor(code: ErrorCode, message: string, options?: { cause?: unknown }) {
+    super(message, options);
+    this.code = code;
+  }
+}

@@ -1,0 +1,65 @@
+// Matches the names and values that a caller gives with a model's signature. The core compares dtypes and
+// shapes, since only it knows which sizes must agree with each other.
+import { classOf, describeSignatures, describeType, describeValue } from "./describe.js";
+import { FirecrestError } from "./errors.js";
+import type { Signature, Value } from "./public_types.js";
+import type { Tensor } from "./tensor.js";
+import { tensorFault } from "./tensor_checks.js";
+
+function refuse(message: string): never {
+  throw new FirecrestError("INVALID_INPUT", message);
+}
+
+/** The feeds in the order of the inputs. */
+export function orderFeeds(feeds: unknown, inputs: readonly Signature[]): Value[] {
+  const refuseNames = (fault: string) => refuse(`${fault}; its inputs are ${describeSignatures(inputs)}.`);
+  if (classOf(feeds) !== "Object") {
+    refuseNames(`The model takes an object of tensors by name, not ${describeValue(feeds)}`);
+  }
+  const given = new Map<string, unknown>(Object.entries(feeds as object));
+  const values = inputs.map(({ name }) => given.get(name));
+  for (const { name } of inputs) given.delete(name);
+  for (const name of given.keys()) refuseNames(`The model has no input "${name}"`);
+
+  return inputs.map((input, index) => {
+    const value = values[index];
+    if (value === undefined || value === null) {
+      return input.optional ? null : refuseNames(`The model's input "${input.name}" is missing`);
+    }
+    const fault = input.sequence ? sequenceFault(value) : tensorFault(value);
+    if (fault) refuse(`Input "${input.name}" ${fault}; the model expects ${describeType(input)}.`);
+    return value as Value;
+  });
+}
+
+function sequenceFault(value: unknown): string | undefined {
+  if (!Array.isArray(value)) return `is ${describeValue(value)}, not an array of tensors`;
+  for (const [index, item] of value.entries()) {
+    const fault = tensorFault(item);
+    if (fault) return `at index ${index} ${fault}`;
+  }
+  return undefined;
+}
+
+/** The positions of the named outputs, each once. */
+export function findOutputs(names: readonly string[] | undefined, outputs: readonly Signature[]): number[] {
+  if (!names) return [...outputs.keys()];
+  return Array.from(new Set(names), (name) => {
+    const index = outputs.findIndex((output) => output.name === name);
+    if (index < 0)
+      refuse(`The model has no output "${name}"; its outputs are ${describeSignatures(outputs)}.`);
+    return index;
+  });
+}
+
+/** A value that shares no memory with the original. */
+export function copyValue(value: Value): Value {
+  if (Array.isArray(value)) return value.map(copyTensor);
+  return value && copyTensor(value);
+}
+
+function copyTensor({ dtype, shape, data }: Tensor): Tensor {
+  // A Buffer's own `slice` shares its memory.
+  const copy = Array.isArray(data) ? [...data] : Uint8Array.prototype.slice.call(data);
+  return { dtype, shape: [...shape], data: copy };
+}

@@ -1,0 +1,17 @@
+export type { DType, TensorData } from "./dtypes.js";
+export { type ErrorCode, FirecrestError } from "./errors.js";
+export { load } from "./load.js";
+export type {
+  Backend,
+  Feed,
+  Feeds,
+  LoadOptions,
+  Model,
+  RunOptions,
+  Signature,
+  Source,
+  Stats,
+  StepProfile,
+  Value,
+} from "./public_types.js";
+export { type Float16Tensor, type Tensor, tensor } from "./tensor.js";

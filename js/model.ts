@@ -1,0 +1,85 @@
+import { throwIfAborted, untilAborted } from "./abort.js";
+import type { Engine, RunResult } from "./engine/engine.js";
+import { FirecrestError } from "./errors.js";
+import { copyValue, findOutputs, orderFeeds } from "./feeds.js";
+import { checkRunOptions } from "./options.js";
+import type { Backend, Feeds, Model, RunOptions, Signature, Stats, StepProfile } from "./public_types.js";
+
+/** Threads are never collected while they run, and they hold the model's memory. */
+const forgottenModels = new FinalizationRegistry<Engine>((engine) => void engine.dispose());
+
+/** Checks each call, and passes the calls to the engine one at a time. */
+export class QueuedModel implements Model {
+  readonly inputs: readonly Signature[];
+  readonly outputs: readonly Signature[];
+  readonly backend: Backend;
+  readonly threads: number;
+
+  readonly #engine: Engine;
+  #unfinishedCalls = 0;
+  #lastCall: Promise<unknown> = Promise.resolve();
+  #disposal: Promise<void> | undefined;
+
+  constructor(engine: Engine) {
+    this.#engine = engine;
+    this.inputs = freeze(engine.inputs);
+    this.outputs = freeze(engine.outputs);
+    this.backend = engine.backend;
+    this.threads = engine.threads;
+    forgottenModels.register(this, engine, this);
+  }
+
+  async run<Outputs>(feeds: Feeds, options: RunOptions = {}): Promise<Outputs> {
+    const { outputs } = await this.#run(feeds, checkRunOptions(options), false);
+    return Object.fromEntries(outputs) as Outputs;
+  }
+
+  async profile(feeds: Feeds): Promise<StepProfile[]> {
+    return (await this.#run(feeds, {}, true)).steps;
+  }
+
+  async stats(): Promise<Stats> {
+    this.#throwIfDisposed();
+    return this.#enqueue(() => this.#engine.stats());
+  }
+
+  dispose(): Promise<void> {
+    forgottenModels.unregister(this);
+    this.#disposal ??= this.#enqueue(() => this.#engine.dispose());
+    return this.#disposal;
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.dispose();
+  }
+
+  #run(feeds: Feeds, { outputs: names, signal }: RunOptions, profile: boolean): Promise<RunResult> {
+    this.#throwIfDisposed();
+    throwIfAborted(signal);
+    const given = orderFeeds(feeds, this.inputs);
+    const outputs = findOutputs(names, this.outputs);
+    // An idle engine takes the feeds at once. Otherwise the caller could change them while they wait.
+    const inputs = this.#unfinishedCalls === 0 ? given : given.map(copyValue);
+    return untilAborted(
+      this.#enqueue(() => this.#engine.run({ inputs, outputs, profile, signal })),
+      signal,
+    );
+  }
+
+  #enqueue<T>(call: () => Promise<T>): Promise<T> {
+    const result = this.#unfinishedCalls++ === 0 ? call() : this.#lastCall.then(call);
+    const finish = () => void this.#unfinishedCalls--;
+    this.#lastCall = result.then(finish, finish);
+    return result;
+  }
+
+  #throwIfDisposed(): void {
+    if (this.#disposal) throw new FirecrestError("DISPOSED", "The model has been disposed.");
+  }
+}
+
+/** Every run is checked against the signatures, so a caller must not be able to change them. */
+function freeze(signatures: readonly Signature[]): readonly Signature[] {
+  for (const signature of signatures) Object.freeze(Object.freeze(signature).shape);
+  return Object.freeze(signatures);
+}

@@ -1,0 +1,84 @@
+// Checks the options of `load` and `run`, which plain JavaScript can fill with anything.
+import { classOf, describeValue } from "./describe.js";
+import { FirecrestError } from "./errors.js";
+import type { LoadOptions, RunOptions } from "./public_types.js";
+
+const MAX_THREADS = 64;
+
+interface Rule {
+  expected: string;
+  accepts(value: unknown): boolean;
+}
+
+function oneOf(...choices: unknown[]): Rule {
+  return {
+    expected: `one of ${choices.map(describeValue).join(", ")}`,
+    accepts: (value) => choices.includes(value),
+  };
+}
+
+const boolean: Rule = { expected: "true or false", accepts: (value) => typeof value === "boolean" };
+const signal: Rule = { expected: "an AbortSignal", accepts: (value) => classOf(value) === "AbortSignal" };
+
+const LOAD_RULES: Record<keyof LoadOptions, Rule> = {
+  backend: oneOf("auto", "cpu", "webgpu", "reference"),
+  threads: {
+    expected: `a whole number from 1 to ${MAX_THREADS}`,
+    accepts: (value) => Number.isInteger(value) && Number(value) >= 1 && Number(value) <= MAX_THREADS,
+  },
+  optimize: boolean,
+  externalData: {
+    expected: "an object or a Map from locations to sources",
+    accepts: (value) => ["Object", "Map"].includes(classOf(value)),
+  },
+  simd: oneOf("auto", "baseline", "relaxed"),
+  signal,
+  cache: boolean,
+  worker: boolean,
+};
+
+const RUN_RULES: Record<keyof RunOptions, Rule> = {
+  outputs: {
+    expected: "an array of names",
+    accepts: (value) => Array.isArray(value) && value.every((name) => typeof name === "string"),
+  },
+  signal,
+};
+
+/** Returns a copy, so that later changes to the caller's object have no effect. */
+function check<Options>(call: string, options: unknown, rules: Record<keyof Options, Rule>): Options {
+  if (classOf(options) !== "Object") {
+    refuse(`The options of ${call} are ${describeValue(options)}, not an object.`);
+  }
+  const copy = { ...(options as object) };
+  for (const [name, value] of Object.entries(copy)) {
+    if (!Object.hasOwn(rules, name)) {
+      refuse(`${call} has no option "${name}"; it has ${Object.keys(rules).join(", ")}.`);
+    }
+    const { accepts, expected } = rules[name as keyof Options];
+    if (value !== undefined && !accepts(value)) {
+      refuse(`The option ${name} is ${describeValue(value)}; it must be ${expected}.`);
+    }
+  }
+  return copy as Options;
+}
+
+function refuse(message: string): never {
+  throw new FirecrestError("INVALID_ARGUMENT", message);
+}
+
+export function checkLoadOptions(given: unknown): LoadOptions {
+  const options = check<LoadOptions>("load", given, LOAD_RULES);
+  const unavailable =
+    (options.backend === "webgpu" && 'backend: "webgpu"') ||
+    (options.cache && "cache: true") ||
+    (options.worker && "worker: true");
+  if (unavailable) {
+    throw new FirecrestError("UNAVAILABLE", `${unavailable} is not available in this version of firecrest.`);
+  }
+  return options;
+}
+
+export function checkRunOptions(given: unknown): RunOptions {
+  return check<RunOptions>("run", given, RUN_RULES);
+}

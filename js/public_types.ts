@@ -1,0 +1,116 @@
+/// <reference lib="esnext.disposable" preserve="true" />
+import type { DType } from "./dtypes.js";
+import type { Float16Tensor, Tensor } from "./tensor.js";
+
+/**
+ * Where a file comes from: a URL, a path in Node, or its bytes. Bytes are not copied, so leave them
+ * unchanged until `load` settles.
+ */
+export type Source = string | URL | ArrayBufferLike | ArrayBufferView | Blob | Response;
+
+/** Where steps run. `"reference"` is the plain kernels, which are slow and serve to check the others. */
+export type Backend = "cpu" | "webgpu" | "reference";
+
+/** The options of `load`. An unknown one is an error. */
+export interface LoadOptions {
+  /** The default, `"auto"`, picks `"cpu"`. `"webgpu"` is not available in this version. */
+  backend?: "auto" | Backend;
+  /** How many threads to ask for, the calling one included. The default suits the hardware and the model. */
+  threads?: number;
+  /** Whether to rewrite the graph for speed. True by default, except on the reference backend. */
+  optimize?: boolean;
+  /** External data, by the location that the model gives. What is not listed is looked for beside the model. */
+  externalData?: Readonly<Record<string, Source>> | ReadonlyMap<string, Source>;
+  /** The instruction set. The default, `"auto"`, uses relaxed SIMD where the engine has it. */
+  simd?: "auto" | "baseline" | "relaxed";
+  /** Aborts the loading. */
+  signal?: AbortSignal;
+  /** Keeping models in Cache Storage is not available in this version. */
+  cache?: false;
+  /** Running in a worker is not available in this version. */
+  worker?: false;
+}
+
+/** An input or output of a model. For a sequence, `dtype` and `shape` are those of its items. */
+export interface Signature {
+  readonly name: string;
+  readonly dtype: DType;
+  /** A size that varies between runs appears as its name. Null where even the rank is unknown. */
+  readonly shape: readonly (number | string)[] | null;
+  readonly sequence?: true;
+  readonly optional?: true;
+}
+
+/** A tensor, a sequence of tensors, or an empty optional. */
+export type Value = Tensor | Tensor[] | null;
+
+/** What an input accepts. */
+export type Feed = Tensor | Float16Tensor | readonly (Tensor | Float16Tensor)[] | null;
+
+/** A value for each input, by name. Optional inputs may be left out. */
+export type Feeds = Readonly<Record<string, Feed>>;
+
+/** The options of `Model.run`. */
+export interface RunOptions {
+  /** The outputs to compute; all by default. */
+  outputs?: readonly string[];
+  /** Aborts the run while it waits in the queue, or between its time slices. */
+  signal?: AbortSignal;
+}
+
+/** One step of a profiled run. */
+export interface StepProfile {
+  /** The type of the operator, after optimisation. */
+  operator: string;
+  /** The name of the node, which may be empty. */
+  name: string;
+  backend: Backend;
+  /** The shape of the step's first output. */
+  shape: number[];
+  milliseconds: number;
+}
+
+/** What a model has become, and the memory that it uses. */
+export interface Stats {
+  /** The nodes in the file, and the operators left after optimisation. */
+  operators: { imported: number; optimized: number };
+  /** How many steps run where. */
+  steps: Record<Backend, number>;
+  /** The constants that steps read. */
+  weightBytes: number;
+  /** Intermediate values and scratch, as large as the runs so far have needed. */
+  workingBytes: number;
+  /** What the latest run would have needed if no two values shared memory. */
+  unplannedBytes: number;
+}
+
+/** A loaded model. Its calls take effect one at a time, in the order in which they were made. */
+export interface Model extends AsyncDisposable {
+  readonly inputs: readonly Signature[];
+  readonly outputs: readonly Signature[];
+  readonly backend: Backend;
+  /** The threads that it really has, which may be fewer than were asked for. */
+  readonly threads: number;
+
+  /**
+   * Computes the outputs, which the caller then owns. The feeds are read before this returns and are never
+   * changed, so their arrays can be reused at once.
+   *
+   * @typeParam Outputs Give it for precise dtypes, or where an output is a sequence or an optional.
+   */
+  run<Outputs extends Record<keyof Outputs, Value> = Record<string, Tensor>>(
+    feeds: Feeds,
+    options?: RunOptions,
+  ): Promise<NoInfer<Outputs>>;
+
+  /** Runs the model once and times each step. */
+  profile(feeds: Feeds): Promise<StepProfile[]>;
+
+  stats(): Promise<Stats>;
+
+  /**
+   * Lets earlier calls finish, then ends the model's threads and gives up its memory. Later calls reject with
+   * `DISPOSED`, except that disposing again does nothing.
+   */
+  dispose(): Promise<void>;
+}

@@ -1,0 +1,101 @@
+// Assembles dist/ from the TypeScript in js/ and the two WebAssembly builds.
+import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { build } from "esbuild";
+import { repositoryRoot, run, withLock } from "../setup/index.mjs";
+import { buildFolder } from "./cmake.mjs";
+
+const DIST = join(repositoryRoot, "dist");
+const STAGING = buildFolder("package");
+const BINARIES = { "firecrest-baseline.wasm": "wasm-simd", "firecrest-relaxed.wasm": "wasm-relaxed" };
+
+/** Needs both WebAssembly presets to be built. */
+export async function writePackage() {
+  await withLock(DIST, async () => {
+    rmSync(STAGING, { recursive: true, force: true });
+    await bundleScripts(sharedGlue());
+    await writeDeclarations();
+    for (const [name, preset] of Object.entries(BINARIES)) {
+      writeFileSync(join(STAGING, name), readFileSync(linked(preset, "firecrest.wasm")));
+    }
+    publish();
+  });
+}
+
+/**
+ * @param {string} preset
+ * @param {string} file
+ */
+function linked(preset, file) {
+  return join(buildFolder(preset), "wasm", file);
+}
+
+/** The baseline glue serves both binaries. It has one import more, which XNNPACK needs only there. */
+function sharedGlue() {
+  const glue = linked("wasm-simd", "firecrest.cjs");
+  const baseline = interfaceOf(glue);
+  const relaxed = interfaceOf(linked("wasm-relaxed", "firecrest.cjs"));
+  const mismatches = [
+    ...relaxed.imports.filter((entry) => !baseline.imports.includes(entry)),
+    ...baseline.exports.filter((name) => !relaxed.exports.includes(name)),
+  ];
+  if (mismatches.length > 0) {
+    throw new Error(`The baseline glue does not fit the relaxed binary in: ${mismatches.join(", ")}.`);
+  }
+  return glue;
+}
+
+/**
+ * What a glue gives its binary and takes from it. The binary itself cannot be asked, since Node 20 cannot
+ * compile relaxed SIMD.
+ * @param {string} glue
+ */
+function interfaceOf(glue) {
+  const text = readFileSync(glue, "utf8");
+  const imports = text.match(/wasmImports=\{(.+?)\}/)?.[1].split(",");
+  const exports = text.match(/(?<=wasmExports\[")[^"]+/g);
+  if (!imports || !exports) throw new Error(`${glue} does not list its imports and exports as expected.`);
+  return { imports, exports };
+}
+
+/** @param {string} glue */
+async function bundleScripts(glue) {
+  await build({
+    absWorkingDir: repositoryRoot,
+    entryPoints: ["js/index.ts", "js/thread.ts"],
+    outdir: STAGING,
+    alias: { "firecrest:glue": glue },
+    // These remove what the glue does on import: registering with an AMD loader, and taking over any worker
+    // that has Emscripten's name for a thread, even another library's.
+    define: { define: "undefined", "globalThis.self": "undefined" },
+    bundle: true,
+    splitting: true,
+    chunkNames: "glue",
+    format: "esm",
+    target: "es2022",
+    minify: true,
+  });
+}
+
+/** Keeps only the declarations that the entry point reaches. */
+async function writeDeclarations() {
+  const tsc = join(repositoryRoot, "node_modules/.bin/tsc");
+  const all = buildFolder("declarations");
+  await run(tsc, ["-p", "js", "--emitDeclarationOnly", "--outDir", all]);
+  const reached = new Set(["index"]);
+  for (const name of reached) {
+    const text = readFileSync(join(all, `${name}.d.ts`), "utf8");
+    writeFileSync(join(STAGING, `${name}.d.ts`), text);
+    for (const [, imported] of text.matchAll(/from "\.\/(.+)\.js"/g)) reached.add(imported);
+  }
+}
+
+/** File by file, so that a server or a test that is reading dist/ never finds it empty. */
+function publish() {
+  mkdirSync(DIST, { recursive: true });
+  const files = readdirSync(STAGING);
+  for (const file of files) renameSync(join(STAGING, file), join(DIST, file));
+  for (const file of readdirSync(DIST)) {
+    if (!files.includes(file)) rmSync(join(DIST, file), { recursive: true });
+  }
+}
