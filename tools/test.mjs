@@ -46,6 +46,16 @@ const SUITES = {
     await ensureChromium();
     await runNodeTests(process.execPath, BROWSER_TEST);
   },
+  async conformance() {
+    await buildOnce();
+    // The tuned kernels differ between the instruction sets, and so between the two versions of Node.
+    const runs = [
+      [process.execPath, "reference"],
+      [process.execPath, "cpu"],
+      [await ensureModernNode(), "cpu"],
+    ];
+    for (const [node, backend] of runs) await run(node, ["tools/conformance/main.mjs", "--backend", backend]);
+  },
   async size() {
     await buildOnce();
     checkSize();

@@ -1,0 +1,43 @@
+import { join } from "node:path";
+import { FirecrestError, load } from "firecrest";
+import { findDifference } from "./compare.mjs";
+import { readDataSets } from "./data_sets.mjs";
+
+/** @typedef {{ status: "passed" | "refused" | "failed", detail?: string }} Outcome */
+
+/** A refusal for any other cause, such as a dtype or an attribute, is a gap in an operator that we claim. */
+const LACKS_OPERATOR = /uses operators that firecrest does not support/;
+
+/** Ends a Loop that never does. */
+const RUN_LIMIT_MILLISECONDS = 60_000;
+
+/**
+ * Runs every data set of a case, in order, on one loaded model.
+ * @param {string} folder
+ * @param {import("firecrest").LoadOptions} options
+ * @returns {Promise<Outcome>}
+ */
+export async function runCase(folder, options) {
+  /** @type {import("firecrest").Model | undefined} */
+  let model;
+  try {
+    model = await load(join(folder, "model.onnx"), options);
+    const dataSets = readDataSets(folder);
+    if (dataSets.length === 0) return { status: "failed", detail: "The case has no data set." };
+    for (const [index, { inputs, outputs }] of dataSets.entries()) {
+      const results = await model.run(inputs, { signal: AbortSignal.timeout(RUN_LIMIT_MILLISECONDS) });
+      for (const [name, expected] of Object.entries(outputs)) {
+        const difference = findDifference(results[name], expected);
+        if (difference) return { status: "failed", detail: `In data set ${index}, "${name}" ${difference}.` };
+      }
+    }
+    return { status: "passed" };
+  } catch (error) {
+    if (!(error instanceof FirecrestError)) return { status: "failed", detail: String(error) };
+    const isRefusal = !model && error.code === "UNSUPPORTED_MODEL" && LACKS_OPERATOR.test(error.message);
+    const message = error.message.replace(`Cannot load ${join(folder, "model.onnx")}: `, "");
+    return { status: isRefusal ? "refused" : "failed", detail: `${error.code}: ${message}` };
+  } finally {
+    await model?.dispose();
+  }
+}
