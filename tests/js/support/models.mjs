@@ -1,0 +1,108 @@
+// Small ONNX models, built in code.
+import { DTYPES, encode } from "../../../tools/conformance/schema.mjs";
+
+/** A shape holds sizes and names; without one the rank is unknown. */
+export function tensorType(dtype, shape) {
+  const dimensions = shape?.map((size) => (typeof size === "string" ? { name: size } : { size }));
+  return { tensor: { dataType: DTYPES[dtype].number, shape: shape && { dimensions } } };
+}
+
+export const sequenceType = (item) => ({ sequence: { item } });
+export const optionalType = (item) => ({ optional: { item } });
+
+const node = (opType, inputs, output) => ({ opType, inputs, outputs: [output], name: `${output}_node` });
+const floats = (name, shape) => ({ name, type: tensorType("float32", shape) });
+const bytesOf = (array) => new Uint8Array(array.buffer);
+
+function weight(name, dims, data) {
+  return { name, dims, dataType: DTYPES.float32.number, rawData: bytesOf(data) };
+}
+
+function modelOf(graph) {
+  return encode("Model", { irVersion: 10, opsets: [{ version: 21 }], graph: { name: "test", ...graph } });
+}
+
+/** Gives its inputs back, under the same names. `types` holds pairs of a name and a type. */
+export function echoModel(types) {
+  const values = types.map(([name, type]) => ({ name, type }));
+  return modelOf({ inputs: values, outputs: values });
+}
+
+/** sum = a + b and product = a * b, all of shape [batch, 2]. */
+export function arithmeticModel() {
+  const values = (...names) => names.map((name) => floats(name, ["batch", 2]));
+  return modelOf({
+    nodes: [node("Add", ["a", "b"], "sum"), node("Mul", ["a", "b"], "product")],
+    inputs: values("a", "b"),
+    outputs: values("sum", "product"),
+  });
+}
+
+export const OFFSETS = bytesOf(Float32Array.of(10, 20, 30));
+
+/** y = x + offsets, where the file at `location` holds three offsets. */
+export function externalDataModel(location) {
+  const offsets = {
+    name: "offsets",
+    dims: [3],
+    dataType: DTYPES.float32.number,
+    dataLocation: 1,
+    externalData: [{ key: "location", value: location }],
+  };
+  return modelOf({
+    nodes: [node("Add", ["x", "offsets"], "y")],
+    initializers: [offsets],
+    inputs: [floats("x", [3])],
+    outputs: [floats("y", [3])],
+  });
+}
+
+/** y = [10, 20, 30][index], which fails while running if an index is out of range. */
+export function lookupModel() {
+  return modelOf({
+    nodes: [node("Gather", ["table", "index"], "y")],
+    initializers: [weight("table", [3], Float32Array.of(10, 20, 30))],
+    inputs: [{ name: "index", type: tensorType("int64", ["count"]) }],
+    outputs: [floats("y", ["count"])],
+  });
+}
+
+/** y = column + row, which can be far larger than its inputs. `z` is a second such value. */
+export function outerSumModel() {
+  return modelOf({
+    nodes: [node("Add", ["column", "row"], "y"), node("Mul", ["column", "row"], "z")],
+    inputs: [floats("column", ["rows", 1]), floats("row", ["columns"])],
+    outputs: ["y", "z"].map((name) => floats(name, ["rows", "columns"])),
+  });
+}
+
+/** Moves each row of x one place to the right per step, by a matrix product, so that results are exact. */
+export function rotationModel(width, steps) {
+  const matrix = new Float32Array(width * width);
+  for (let row = 0; row < width; row++) matrix[row * width + ((row + 1) % width)] = 1;
+  const names = Array.from({ length: steps + 1 }, (_, step) => `step${step}`)
+    .with(0, "x")
+    .with(-1, "y");
+  return modelOf({
+    nodes: names.slice(1).map((name, step) => node("MatMul", [names[step], "matrix"], name)),
+    initializers: [weight("matrix", [width, width], matrix)],
+    inputs: [floats("x", ["rows", width])],
+    outputs: [floats("y", ["rows", width])],
+  });
+}
+
+/** An input of `rotationModel` and its result. */
+export function rotationCase(rows, width, steps) {
+  const shape = [rows, width];
+  const x = Float32Array.from({ length: rows * width }, (_, index) => index);
+  const y = x.map((_, index) => index - (index % width) + ((index + width - (steps % width)) % width));
+  return { x: { dtype: "float32", shape, data: x }, y: { dtype: "float32", shape, data: y } };
+}
+
+export function modelWithOperators(opTypes) {
+  return modelOf({
+    nodes: opTypes.map((opType) => node(opType, ["x"], opType)),
+    inputs: [floats("x", [1])],
+    outputs: opTypes.map((opType) => floats(opType, [1])),
+  });
+}
