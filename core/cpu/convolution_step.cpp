@@ -59,12 +59,15 @@ class ConvolutionStep : public Step {
   virtual size_t prepare() = 0;
   virtual void convolve(const float* x, const float* bias, float* y, std::byte* scratch) = 0;
 
-  const ThreadPool& pool_;
-  ImageWindow window_;
-  size_t batch_ = 0;
+  const ThreadPool& pool() const { return pool_; }
+  const ImageWindow& window() const { return window_; }
+  size_t batch() const { return batch_; }
 
  private:
+  const ThreadPool& pool_;
   Clamp clamp_;
+  ImageWindow window_;
+  size_t batch_ = 0;
 };
 
 /// One filter to a channel, on our own kernel.
@@ -80,8 +83,8 @@ class DepthwiseStep final : public ConvolutionStep {
 
   void convolve(const float* x, const float* bias, float* y, std::byte* /*scratch*/) override {
     const float* weights = floats_of(weights_.view());
-    pool_.parallel_for(batch_ * window_.rows.output, window_.row_cost(), [&](size_t begin, size_t end) {
-      convolve_depthwise_rows(window_, x, weights, bias, y, begin, end);
+    pool().parallel_for(batch() * window().rows.output, window().row_cost(), [&](size_t begin, size_t end) {
+      convolve_depthwise_rows(window(), x, weights, bias, y, begin, end);
     });
   }
 
@@ -129,36 +132,37 @@ class XnnConvolutionStep final : public ConvolutionStep {
   }
 
   size_t prepare() override {
-    const auto& [rows, columns, channels] = window_;
+    const auto& [rows, columns, channels] = window();
     // A pointer for each tap of each pixel, with the pixels rounded up to a whole tile.
     check_xnn_table((rows.output * columns.output + 8.0) * rows.kernel * columns.kernel * sizeof(void*),
                     "table of a convolution's taps");
     const int64_t height = pads_first_ ? rows.padded_input() : rows.input;
     const int64_t width = pads_first_ ? columns.padded_input() : columns.input;
-    const Ints padded_shape = {static_cast<int64_t>(batch_), height, width, static_cast<int64_t>(channels)};
+    const Ints padded_shape = {static_cast<int64_t>(batch()), height, width, static_cast<int64_t>(channels)};
     const size_t padded_bytes = pads_first_ ? byte_size(DType::float32, padded_shape) + Buffer::padding : 0;
     workspace_offset_ = (padded_bytes + Buffer::alignment - 1) / Buffer::alignment * Buffer::alignment;
 
     size_t workspace_bytes = 0;
     size_t workspace_alignment = 0;
-    check_xnn(xnn_reshape_convolution2d_nhwc_f32(convolution_->get(), batch_, height, width, &workspace_bytes,
-                                                 &workspace_alignment, nullptr, nullptr, pool_.handle()),
-              "take the image's shape");
+    check_xnn(
+        xnn_reshape_convolution2d_nhwc_f32(convolution_->get(), batch(), height, width, &workspace_bytes,
+                                           &workspace_alignment, nullptr, nullptr, pool().handle()),
+        "take the image's shape");
     return workspace_offset_ + workspace_bytes;
   }
 
   void convolve(const float* x, const float* /*bias*/, float* y, std::byte* scratch) override {
     if (pads_first_) {
       auto* padded = reinterpret_cast<float*>(scratch);
-      pool_.parallel_for(batch_ * window_.rows.padded_input(),
-                         window_.columns.padded_input() * window_.channels,
-                         [&](size_t begin, size_t end) { pad_image_rows(window_, x, padded, begin, end); });
+      pool().parallel_for(batch() * window().rows.padded_input(),
+                          window().columns.padded_input() * window().channels,
+                          [&](size_t begin, size_t end) { pad_image_rows(window(), x, padded, begin, end); });
       x = padded;
     }
     // This only records the pointers: the table of taps is kept, and read with an offset.
     check_xnn(xnn_setup_convolution2d_nhwc_f32(convolution_->get(), scratch + workspace_offset_, x, y),
               "take the operands");
-    convolution_->run(pool_);
+    convolution_->run(pool());
   }
 
   /// Absent for empty weights, with which the input or the result is empty too.

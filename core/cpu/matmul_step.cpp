@@ -87,6 +87,9 @@ class MatMulStep : public Step {
   }
 
  protected:
+  const ThreadPool& pool() const { return pool_; }
+
+ private:
   const ThreadPool& pool_;
   MatrixBatch batch_;
 };
@@ -101,9 +104,9 @@ class GemmStep final : public MatMulStep {
     const float* c = beta_ == 0 ? nullptr : floats_of(call.inputs[2]);
     if (!c && alpha_ == 1) return;
     const MatrixLayout layout = c ? broadcast_layout(call.inputs[2].shape) : MatrixLayout();
-    const size_t columns = batch_.product.columns;
+    const size_t columns = call.outputs[0].shape[1];
     const std::span<float> y = call.outputs[0].elements<float>();
-    pool_.parallel_for(batch_.product.rows, columns, [&](size_t begin, size_t end) {
+    pool().parallel_for(call.outputs[0].shape[0], columns, [&](size_t begin, size_t end) {
       for (size_t row = begin; row < end; ++row) {
         scale_and_add(y.subspan(row * columns, columns), alpha_, beta_,
                       c ? c + layout.offset(row, 0) : nullptr, layout.column_stride);
