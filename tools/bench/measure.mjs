@@ -28,6 +28,7 @@ const MINIMUM_RUNS = 5;
 export default async function measure({ engine, folder, inputs, threads, seconds }) {
   const feeds = await readTensors(folder, inputs);
   const start = performance.now();
+  /** @type {import("./engines.mjs").LoadedModel} */
   const model = await ENGINES[engine](`${folder}/model.onnx`, threads);
   let results = await model.run(feeds);
   const firstMs = performance.now() - start;
