@@ -13,12 +13,16 @@ class Driver {
   }
 
   size_t run(std::span<const Rule> rules) {
+    // Far more than any real graph takes, so that rules which undo each other give an error and not a hang.
+    const size_t budget = 1000 + 100 * graph_.operator_count();
     size_t rewrites = 0;
     while (!worklist_.empty()) {
       Operator& op = *worklist_.back();
       worklist_.pop_back();
       is_queued_[op.id()] = false;
       if (op.is_removed()) continue;
+      if (rewrites > budget)
+        fail(ErrorCode::internal, {"Rewriting does not come to an end at ", op.describe(), "."});
       // A replacement upstream may have told more about the inputs, such as a folded shape.
       if (rewrites > 0 && Graph::refine_types(op)) enqueue_users(op.outputs());
       rewrites += std::ranges::any_of(rules, [&](const Rule& rule) { return try_rule(rule, op); }) ? 1 : 0;

@@ -28,7 +28,9 @@ Variable* free_channels_last(Variable& operand, size_t rank, Builder& b) {
   if (!operand.shape()) return nullptr;
   const Dims& shape = *operand.shape();
   if (shape.size() == rank && channels_last_source(operand)) return channels_last_source(operand);
-  if (std::ranges::all_of(shape, [](Dim size) { return size == 1; })) return &operand;
+  // A single element suits any layout, unless it would hand its own axis order on to the result.
+  const bool has_order = shape.size() == rank && operand.type().order != AxisOrder::unspecified;
+  if (!has_order && std::ranges::all_of(shape, [](Dim size) { return size == 1; })) return &operand;
   if (!operand.constant() || operand.constant()->count() == 0) return nullptr;
   Ints padded = operand.constant()->shape();
   padded.insert(padded.begin(), rank - padded.size(), 1);
@@ -37,11 +39,15 @@ Variable* free_channels_last(Variable& operand, size_t rank, Builder& b) {
 
 /// All inputs in channels-last form, where one comes from there and the others can follow for free.
 std::optional<std::vector<Variable*>> channels_last_inputs(const Operator& op, Builder& b) {
-  const auto is_transposed = [](const Variable* input) { return input && channels_last_source(*input); };
-  if (!op.output().shape() || !std::ranges::any_of(op.inputs(), is_transposed)) return std::nullopt;
+  if (!op.output().shape()) return std::nullopt;
+  const size_t rank = op.output().shape()->size();
+  const auto is_transposed = [&](const Variable* input) {
+    return input && input->type().has_rank(rank) && channels_last_source(*input);
+  };
+  if (!std::ranges::any_of(op.inputs(), is_transposed)) return std::nullopt;
   std::vector<Variable*> inputs;
   for (Variable* input : op.inputs()) {
-    inputs.push_back(input ? free_channels_last(*input, op.output().shape()->size(), b) : nullptr);
+    inputs.push_back(input ? free_channels_last(*input, rank, b) : nullptr);
     if (input && !inputs.back()) return std::nullopt;
   }
   return inputs;
@@ -92,10 +98,7 @@ Replacement window_to_channels_last(const Operator& op, Builder& b) {
 Replacement sink_through_elementwise(const Operator& op, Builder& b) {
   const auto inputs = op.def().emit ? channels_last_inputs(op, b) : std::nullopt;
   if (!inputs) return no_change;
-  Variable& result = b.add(op.type(), *inputs, op.attributes());
-  return result.type().has_rank(op.output().shape()->size())
-             ? back_to_channels_first(result, result.shape()->size(), b)
-             : no_change;
+  return back_to_channels_first(b.add(op.type(), *inputs, op.attributes()), op.output().shape()->size(), b);
 }
 
 Replacement sink_through_concat(const Operator& op, Builder& b) {

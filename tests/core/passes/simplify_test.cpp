@@ -150,5 +150,26 @@ TEST(Layout, OneDimensionalWindowsRunAsImagesOfOneRow) {
             "Transpose Unsqueeze ConvNhwc Squeeze Unsqueeze AveragePoolNhwc Squeeze Transpose");
 }
 
+TEST(Layout, ASingleElementNeitherSinksForEverNorLendsItsOrder) {
+  EXPECT_EQ(channels_last([](Net& n) {
+              n.out(n("Add", n.transpose(n.in({1, 1, 1}), {0, 2, 1}), n.weights({1, 1, 1, 2})));
+            }),
+            "Squeeze Unsqueeze Add");
+  EXPECT_EQ(
+      channels_last([](Net& n) {
+        n.out(n("Add", n.transpose(n.in({2, 3, 4}), {0, 2, 1}), n("Conv", n.in({1, 2, 3}), n.in({1, 2, 3}))));
+      }),
+      "Transpose Conv Add");
+}
+
+TEST(Driver, RulesThatNeverRestAreAnError) {
+  Graph graph;
+  Net n(graph);
+  n.out(n("Relu", n.in({2})));
+  const Rule rules[] = {
+      {"again", [](const Operator& op, Builder& b) -> Replacement { return b.add("Relu", {&op.input(0)}); }}};
+  EXPECT_THAT(error_of([&] { rewrite(graph, rules); }), testing::HasSubstr("does not come to an end"));
+}
+
 }  // namespace
 }  // namespace firecrest::test
