@@ -124,6 +124,7 @@ class Graph {
   /// One past the highest id.
   size_t operator_ids() const { return operators_.size(); }
   size_t variable_ids() const { return variables_.size(); }
+  Variable& variable_with_id(size_t id) const { return *variables_[id]; }
   Operator& operator_with_id(size_t id) const { return *operators_[id]; }
   /// The texts of the graph's string tensors.
   StringTable& strings() const { return *strings_; }

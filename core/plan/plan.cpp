@@ -15,6 +15,8 @@ bool is_small(const Variable& value) {
 /// `known_early` tells, by variable id, the results of shape arithmetic.
 Role role_of(const Operator& op, const Plan& plan, const std::vector<bool>& known_early) {
   if (op.def().is_view) return Role::view;
+  // Shape arithmetic runs on reference kernels, which fused operators lack.
+  if (!op.def().reference_kernel && !op.is("Sizes")) return Role::step;
   for (size_t index = 0; index < op.inputs().size(); ++index) {
     if (!reads_data(op, index)) continue;
     const Variable& root = plan.root_of(op.input(index));
@@ -30,7 +32,7 @@ Role role_of(const Operator& op, const Plan& plan, const std::vector<bool>& know
 
 Plan make_plan(const Graph& graph) {
   Plan plan;
-  plan.roots.resize(graph.variable_ids());
+  for (size_t id = 0; id < graph.variable_ids(); ++id) plan.roots.push_back(&graph.variable_with_id(id));
   std::vector<bool> known_early(graph.variable_ids());
   // By variable id: one more than the number of the segment whose step writes it.
   std::vector<size_t> written_in(graph.variable_ids());

@@ -34,9 +34,7 @@ struct Plan {
   std::vector<size_t> slots;
   size_t slot_count = 0;
 
-  const Variable& root_of(const Variable& value) const {
-    return roots[value.id()] ? *roots[value.id()] : value;
-  }
+  const Variable& root_of(const Variable& value) const { return *roots[value.id()]; }
 };
 
 /// Whether the operator needs the contents of that input, and not only its shape.

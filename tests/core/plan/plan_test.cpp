@@ -45,6 +45,17 @@ TEST(Plan, ALongChainTakesTurnsInTwoSlots) {
   }
 }
 
+TEST(Plan, AFusedOperatorIsAStepEvenOnShapeValues) {
+  Graph graph;
+  Builder b(graph);
+  Variable& sizes =
+      b.add("Cast", {&b.add("Shape", {&input(graph, {Dim::symbol("n")})})}, {{"to", int64_t{1}}});
+  graph.add_output("y", b.add("Linear", {&sizes, &b.constant(Constant(floats({1, 2}, {1, 2})))}));
+  const Plan plan = make_plan(graph);
+  EXPECT_EQ(plan.order[1].role, Role::shape_arithmetic);
+  EXPECT_EQ(plan.order[2].role, Role::step);
+}
+
 /// Steps, views and in-place candidates that read earlier values at random. Making every value an output
 /// takes away all sharing, which gives the results to compare with.
 Graph random_graph(uint32_t seed, bool keeps_everything) {
