@@ -4,6 +4,7 @@
 #include <chrono>
 
 #include "core/plan/slots.h"
+#include "core/runtime/premises.h"
 #include "core/runtime/program.h"
 #include "core/shape/shape.h"
 
@@ -32,7 +33,8 @@ class Session::State {
         outputs(output_signatures(program.graph())),
         containers(inputs.size()),
         is_fed(inputs.size()),
-        constant_strings_(program.graph().strings().size()) {}
+        constant_strings_(program.graph().strings().size()),
+        premises_(premises_of_removed_reshapes(program.graph())) {}
 
   void begin(std::span<const size_t> wanted, bool profile) {
     is_needed_.assign(program.graph().operator_ids(), false);
@@ -87,6 +89,7 @@ class Session::State {
         if (!(*type.shape)[axis].is_static()) bindings_.emplace_back((*type.shape)[axis], sizes[axis]);
       }
     }
+    for (const ReshapePremise& premise : premises_) check_premise(premise, bindings_);
   }
 
   void bind_segment() {
@@ -143,6 +146,7 @@ class Session::State {
 
  private:
   size_t constant_strings_;
+  std::vector<ReshapePremise> premises_;
   Bindings bindings_;
   /// By operator id: whether a wanted output depends on it.
   std::vector<bool> is_needed_;

@@ -21,7 +21,7 @@ struct SessionStats {
   size_t optimized_operators = 0;
   size_t tuned_steps = 0;
   size_t reference_steps = 0;
-  /// The constants that steps read, counted before any packing.
+  /// The constants in memory. One that several steps have packed counts for each, as each has a copy.
   uint64_t weight_bytes = 0;
   /// Memory slots and scratch, as large as the runs so far have needed. Before any run, this and the next
   /// are the plan's estimates with each dynamic size at 1.

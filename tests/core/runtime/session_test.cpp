@@ -102,6 +102,19 @@ TEST(Session, ShapeArithmeticAndViewsAreNoStepsEvenUnoptimised) {
   EXPECT_THAT(run(session, {ones(5)})[0].shape(), ElementsAre(2, 5));
 }
 
+TEST(Session, AZeroThatWouldCopyASizeIsRefusedEvenIfItsReshapeIsGone) {
+  Graph graph;
+  Builder b(graph);
+  Variable& x = input(graph, {Dim::symbol("batch"), Dim::symbol("length")});
+  Variable& rows = b.add("ReduceProd", {&b.add("Shape", {&x})});
+  Variable& sizes = b.add("Concat", {&rows, &b.ints({-1})}, {{"axis", int64_t{0}}});
+  graph.add_output("y", b.add("Shape", {&b.add("Reshape", {&x, &sizes})}));
+  Session session(std::move(graph), nullptr, true);
+  EXPECT_THAT(values_of(run(session, {ones(3)})[0]), ElementsAre(6, 1));
+  EXPECT_THAT(error_of([&] { run(session, {floats({2, 0}, {})}); }),
+              HasSubstr("batch*length of Reshape node 0"));
+}
+
 /// Has a step for every operator, which counts its reshapes and computes nothing.
 struct CountingBackend : Backend {
   struct CountingStep : Step {
