@@ -173,6 +173,11 @@ class GraphImporter {
       for (const auto& [key, value] : bound) attributes.set(key, read_attribute(*value, tensors_));
       if (node.op_type == "Constant")
         return {&graph_.add_constant(constant_node_value(attributes, graph_.strings()))};
+      // A kernel reads its attributes on each run, long after the file has been let go.
+      for (const auto& [key, value] : bound) {
+        const auto* tensor = std::get_if<Constant>(attributes.find(key));
+        if (tensor) attributes.set(key, Constant(tensor->load()));
+      }
     } catch (const Error& error) {
       rethrow_about({node.op_type, " node \"", name, "\""}, error);
     }
