@@ -147,7 +147,8 @@ test("stats count operators and memory", async (t) => {
   const { operators, weightBytes, workingBytes, unplannedBytes } = await model.stats();
   const valueBytes = 1000 * 16 * 4;
   assert.deepEqual(operators, { imported: 10, optimized: 10 });
-  assert.ok(weightBytes >= 16 * 16 * 4 && weightBytes <= 10 * 16 * 16 * 4);
+  // Each of the ten steps holds its own packed copy of the matrix.
+  assert.equal(weightBytes, 10 * 16 * 16 * 4);
   assert.ok(unplannedBytes >= 10 * valueBytes);
   assert.ok(workingBytes >= 2 * valueBytes && workingBytes < unplannedBytes);
 });

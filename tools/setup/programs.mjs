@@ -74,7 +74,10 @@ export function isExecutable(path) {
  * @param {unknown} error
  */
 export function explain(error) {
-  console.error(error instanceof Error && error.name === "Error" ? `\n${error.message}` : error);
+  const isBadFlag = error instanceof Error && "code" in error && `${error.code}`.startsWith("ERR_PARSE_ARGS");
+  console.error(
+    error instanceof Error && (error.name === "Error" || isBadFlag) ? `\n${error.message}` : error,
+  );
 }
 
 /**
