@@ -1,5 +1,5 @@
 // Matches the names and values that a caller gives with a model's signature. The core compares dtypes and
-// shapes, since only it knows which sizes must agree with each other.
+// shapes.
 import { classOf, describeSignatures, describeType, describeValue } from "./describe.js";
 import { FirecrestError } from "./errors.js";
 import type { Signature, Value } from "./public_types.js";

@@ -16,6 +16,20 @@ constexpr int max_lazy_cost = 8;
 
 using Operands = std::vector<std::optional<Constant>>;
 
+/// Whether a layer takes the value as its weights, at most a few operators on. Weights must be a constant to
+/// be packed, also where a model generates them or widens them from a narrower type.
+bool becomes_weights(const Variable& value, int operators_between = 4) {
+  return std::ranges::any_of(value.users(), [&](Use use) {
+    const Operator& user = *use.op;
+    if (user.is("Conv") || user.is("Gemm") || user.is("MatMul")) return use.input == 1;
+    const auto is_ready = [&](const Variable* input) {
+      return !input || input == &value || input->constant();
+    };
+    return operators_between > 0 && std::ranges::all_of(user.inputs(), is_ready) &&
+           becomes_weights(user.output(), operators_between - 1);
+  });
+}
+
 void evaluate(const OpDef& def, const Attributes& attributes, const Operands& operands,
               std::vector<TensorView> outputs, StringTable& strings) {
   if (std::ranges::all_of(outputs, [](const TensorView& out) { return !out.present() || out.count() == 0; }))
@@ -89,8 +103,7 @@ Replacement fold_constants(const Operator& op, Builder& b) {
     if (!shape) return no_change;
     output_bytes += byte_size(output->dtype(), *shape);
   }
-  // A widened weight is still a weight, and must be a constant to be packed.
-  if (output_bytes > input_bytes + max_growth_bytes && !op.is("Cast")) return no_change;
+  if (output_bytes > input_bytes + max_growth_bytes && !becomes_weights(op.output())) return no_change;
   if (output_bytes <= max_eager_bytes || op.outputs().size() > 1 || cost > max_lazy_cost) {
     return fold_now(op, operands, b);
   }

@@ -31,6 +31,14 @@ TEST(Folding, AResultFarLargerThanItsInputsIsNotStored) {
   EXPECT_EQ(rewritten([](Net& n) { n.out(n("Expand", n.weights({600}), n.ints({600, 600}))); }), "Expand");
 }
 
+TEST(Folding, GeneratedWeightsFoldAtAnySize) {
+  EXPECT_EQ(rewritten([](Net& n) {
+              Variable& weights = n("Expand", n.weights({600}), n.ints({600, 600}));
+              n.out(n("MatMul", n.in({1, 600}), n("Transpose", n("Mul", weights, n.number(2)))));
+            }),
+            "Linear");
+}
+
 TEST(Folding, ShapeArithmeticNoLongerReadsTheTensor) {
   EXPECT_EQ(
       rewritten([](Net& n) {
