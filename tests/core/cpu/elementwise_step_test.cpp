@@ -12,6 +12,7 @@ namespace {
 /// Operands for any elementwise operator, with `dtype` wherever the port allows it.
 std::vector<Operand> operands_for(const OpDef& def, DType dtype, const std::function<Tensor(DType)>& make) {
   std::vector<Operand> operands;
+  operands.reserve(def.inputs.size() + 1);
   for (const Port& port : def.inputs) operands.emplace_back(make(port.dtypes.only().value_or(dtype)));
   if (def.inputs[0].arity == Arity::variadic) operands.emplace_back(make(dtype));
   return operands;
