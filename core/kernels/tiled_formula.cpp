@@ -1,7 +1,6 @@
 #include "core/kernels/tiled_formula.h"
 
 #include <algorithm>
-#include <cstring>
 #include <utility>
 
 #include "core/kernels/cast.h"
@@ -18,20 +17,6 @@ union alignas(16) Tile {
 
   std::byte* bytes() { return reinterpret_cast<std::byte*>(this); }
 };
-
-/// Masks pass between bool and float32 often enough to deserve loops that the compiler can vectorise.
-void convert(DType from_dtype, const std::byte* from, size_t count, DType to_dtype, std::byte* into) {
-  if (from_dtype == to_dtype) {
-    std::memcpy(into, from, count * bytes_of(to_dtype));
-  } else if (from_dtype == DType::boolean && to_dtype == DType::float32) {
-    for (size_t i = 0; i < count; ++i)
-      reinterpret_cast<float*>(into)[i] = from[i] != std::byte{0} ? 1.0F : 0.0F;
-  } else if (from_dtype == DType::float32 && to_dtype == DType::boolean) {
-    for (size_t i = 0; i < count; ++i) into[i] = std::byte{reinterpret_cast<const float*>(from)[i] != 0};
-  } else {
-    cast_elements(from_dtype, from, count, to_dtype, into);
-  }
-}
 
 }  // namespace
 
@@ -97,7 +82,7 @@ void TiledFormula::run(std::span<const void* const> operands, void* result, size
       const bool is_usable = !is_repeated && operand_dtypes_[index] == loop_dtype_;
       sources[index] = is_usable ? from : laid_out.bytes();
       if (is_usable || std::exchange(filled_from[index], from) == from) continue;
-      convert(operand_dtypes_[index], from, is_repeated ? 1 : count, loop_dtype_, laid_out.bytes());
+      cast_elements(operand_dtypes_[index], from, is_repeated ? 1 : count, loop_dtype_, laid_out.bytes());
       if (!is_repeated) continue;
       if (loop_dtype_ == DType::float32) {
         std::fill_n(laid_out.floats, tile_size_, float{laid_out.floats[0]});
@@ -111,7 +96,7 @@ void TiledFormula::run(std::span<const void* const> operands, void* result, size
       loop_(sources.data(), into, count);
     } else {
       loop_(sources.data(), tiles.back().bytes(), count);
-      convert(loop_dtype_, tiles.back().bytes(), count, result_dtype_, into);
+      cast_elements(loop_dtype_, tiles.back().bytes(), count, result_dtype_, into);
     }
   }
 }
