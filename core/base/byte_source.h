@@ -14,6 +14,8 @@ class ByteSource {
   virtual uint64_t size() const = 0;
   /// Callers keep the range within `size()`.
   virtual void read(uint64_t offset, std::span<std::byte> into) const = 0;
+  /// False for a range that is still being downloaded, and must not be read yet.
+  virtual bool has_arrived(uint64_t /*offset*/, uint64_t /*size*/) const { return true; }
 };
 
 class MemorySource final : public ByteSource {

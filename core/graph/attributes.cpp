@@ -8,7 +8,7 @@ namespace firecrest {
 
 std::string_view kind_name(AttributeKind kind) {
   static constexpr std::array<std::string_view, std::variant_size_v<Attribute>> names = {
-      "int", "float", "string", "ints", "floats", "strings", "tensor", "dimensions"};
+      "int", "float", "string", "ints", "floats", "strings", "tensor", "dimensions", "graph"};
   return names[static_cast<size_t>(kind)];
 }
 
@@ -53,5 +53,6 @@ const Floats& Attributes::reals(std::string_view name) const { return get<Attrib
 const Strings& Attributes::texts(std::string_view name) const { return get<AttributeKind::texts>(name); }
 const Constant& Attributes::tensor(std::string_view name) const { return get<AttributeKind::tensor>(name); }
 const Dims& Attributes::dims(std::string_view name) const { return get<AttributeKind::dims>(name); }
+const Body& Attributes::graph(std::string_view name) const { return get<AttributeKind::graph>(name); }
 
 }  // namespace firecrest

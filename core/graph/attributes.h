@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -11,12 +12,17 @@
 
 namespace firecrest {
 
+class Graph;
+
+/// A graph inside an operator such as If. It is closed: what it reads from outside is among its inputs, and
+/// among its operator's, and it has symbols of its own. So passes and plans treat it like any other graph.
+using Body = std::shared_ptr<Graph>;
 using Floats = std::vector<float>;
 using Strings = std::vector<std::string>;
-using Attribute = std::variant<int64_t, float, std::string, Ints, Floats, Strings, Constant, Dims>;
+using Attribute = std::variant<int64_t, float, std::string, Ints, Floats, Strings, Constant, Dims, Body>;
 
 /// In the order of `Attribute`'s alternatives.
-enum class AttributeKind : uint8_t { integer, real, text, integers, reals, texts, tensor, dims };
+enum class AttributeKind : uint8_t { integer, real, text, integers, reals, texts, tensor, dims, graph };
 
 std::string_view kind_name(AttributeKind kind);
 inline AttributeKind kind_of(const Attribute& value) { return static_cast<AttributeKind>(value.index()); }
@@ -43,6 +49,7 @@ class Attributes {
   const Strings& texts(std::string_view name) const;
   const Constant& tensor(std::string_view name) const;
   const Dims& dims(std::string_view name) const;
+  const Body& graph(std::string_view name) const;
 
   auto begin() const { return entries_.begin(); }
   auto end() const { return entries_.end(); }

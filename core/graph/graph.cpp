@@ -25,10 +25,6 @@ void keep_old_over_unknown(std::optional<Dims>& fresh, const std::optional<Dims>
   }
 }
 
-bool may_be_equal(const Dims& a, const Dims& b) {
-  return std::ranges::equal(a, b, [](Dim left, Dim right) { return !never_equal(left, right); });
-}
-
 }  // namespace
 
 Operator* Variable::producer_if(std::string_view op_type) const {
@@ -43,6 +39,34 @@ void Operator::blame(const Error& error, ErrorCode code) const {
   fail(code, {describe(), ": ", error.what()});
 }
 
+std::vector<bool> Operator::wanted_outputs() const { return {outputs_.begin(), outputs_.end()}; }
+
+std::vector<Graph*> Operator::bodies() const {
+  std::vector<Graph*> found;
+  for (const auto& [name, value] : attributes_) {
+    if (const Body* body = std::get_if<Body>(&value)) found.push_back(body->get());
+  }
+  return found;
+}
+
+GraphListener::GraphListener(Graph& graph) : heard_(graph) { heard_.listeners_.push_back(this); }
+GraphListener::~GraphListener() { std::erase(heard_.listeners_, this); }
+
+Graph Graph::make_relative() const {
+  Graph relative;
+  relative.strings_ = strings_;
+  return relative;
+}
+
+bool Graph::holds(const Operator& op) const {
+  return op.id_ < operators_.size() && operators_[op.id_].get() == &op && !op.removed_;
+}
+
+bool Graph::holds(const Variable& value) const {
+  return value.id_ < variables_.size() && variables_[value.id_].get() == &value &&
+         !(value.producer_ && value.producer_->removed_);
+}
+
 Variable& Graph::new_variable(std::string name, ValueType type) {
   Variable& variable = *variables_.emplace_back(std::make_unique<Variable>());
   variable.id_ = variables_.size() - 1;
@@ -52,10 +76,11 @@ Variable& Graph::new_variable(std::string name, ValueType type) {
 }
 
 Variable& Graph::add_input(std::string name, ValueType type) {
-  if (std::ranges::find(inputs_, name, &Variable::name_) != inputs_.end()) {
-    fail(ErrorCode::invalid_model, {"Two inputs are named \"", name, "\"."});
-  }
-  return *inputs_.emplace_back(&new_variable(std::move(name), std::move(type)));
+  if (!input_names_.insert(name).second)
+    fail(ErrorCode::invalid_edit, {"Two inputs are named \"", name, "\"."});
+  Variable& input = *inputs_.emplace_back(&new_variable(std::move(name), std::move(type)));
+  input.is_graph_input_ = true;
+  return input;
 }
 
 Variable& Graph::add_constant(Constant value, std::string name) {
@@ -75,6 +100,12 @@ Operator& Graph::add_operator(const OpDef& def, std::vector<Variable*> inputs, A
   op->attributes_ = std::move(attributes);
   op->inputs_ = std::move(inputs);
   while (!op->inputs_.empty() && !op->inputs_.back()) op->inputs_.pop_back();
+  for (const Variable* input : op->inputs_) {
+    if (input && !holds(*input)) {
+      fail(ErrorCode::invalid_edit,
+           {op->describe(), ": \"", input->name(), "\" is not a value of this graph."});
+    }
+  }
   // Inference asks which outputs exist, before it is known whether they may be made.
   Variable placeholder;
   for (const bool wanted : wanted_outputs) op->outputs_.push_back(wanted ? &placeholder : nullptr);
@@ -99,13 +130,25 @@ Operator& Graph::add_operator(const OpDef& def, std::vector<Variable*> inputs, A
     if (op->inputs_[index]) attach(*op, index, *op->inputs_[index]);
   }
   ++operator_count_;
-  return *operators_.emplace_back(std::move(op));
+  Operator& added = *operators_.emplace_back(std::move(op));
+  for (GraphListener* listener : listeners_) listener->on_import(added);
+  return added;
 }
 
 void Graph::add_output(std::string name, Variable& variable, ValueType declared) {
   if (declared.dtype == DType::undefined) declared = variable.type();
+  variable.output_positions_.push_back(outputs_.size());
   outputs_.push_back({std::move(name), &variable, std::move(declared)});
-  ++variable.graph_output_count_;
+}
+
+void Graph::add_premise(ReshapePremise premise) {
+  if (premise.copied_if_zero == 0 || never_equal(premise.size, 0)) return;
+  // Layers repeat a few premises, so the latest ones are those worth comparing.
+  constexpr size_t compared = 16;
+  for (const ReshapePremise& known : premises().last(std::min(premises_.size(), compared))) {
+    if (known.size == premise.size && known.copied_if_zero == premise.copied_if_zero) return;
+  }
+  premises_.push_back(std::move(premise));
 }
 
 void Graph::attach(Operator& op, size_t input, Variable& variable) {
@@ -149,33 +192,6 @@ std::vector<Operator*> Graph::sorted_operators() const {
   return sorted;
 }
 
-void check_replaceable(const Variable& old, const Variable& replacement) {
-  const ValueType& was = old.type();
-  const ValueType& is = replacement.type();
-  if (was.dtype != is.dtype || was.is_sequence != is.is_sequence || was.is_optional != is.is_optional ||
-      (was.shape && is.shape && !may_be_equal(*was.shape, *is.shape))) {
-    fail(ErrorCode::invalid_edit,
-         {"\"", old.name(), "\" is ", was.to_string(), ", so ", is.to_string(), " cannot replace it."});
-  }
-  if (was.order != is.order && was.order != AxisOrder::unspecified && is.order != AxisOrder::unspecified) {
-    fail(ErrorCode::invalid_edit,
-         {"\"", old.name(), "\" cannot be replaced by a value of another axis order."});
-  }
-}
-
-void Graph::replace_all_uses(Variable& old, Variable& replacement) {
-  if (&old == &replacement) return;
-  check_replaceable(old, replacement);
-  for (const Use use : std::exchange(old.users_, {})) attach(*use.op, use.input, replacement);
-  if (old.is_graph_output()) {
-    for (GraphOutput& output : outputs_) {
-      if (output.variable == &old) output.variable = &replacement;
-    }
-    replacement.graph_output_count_ += std::exchange(old.graph_output_count_, 0);
-  }
-  if (replacement.name_.empty()) replacement.name_ = old.name_;
-}
-
 void Graph::prune(Operator& op) {
   for (std::vector<Operator*> candidates = {&op}; !candidates.empty();) {
     Operator& candidate = *candidates.back();
@@ -190,6 +206,7 @@ void Graph::prune(Operator& op) {
       detach(candidate, index);
       if (input->producer_) candidates.push_back(input->producer_);
     }
+    for (GraphListener* listener : listeners_) listener->on_prune(candidate);
   }
 }
 

@@ -4,6 +4,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <unordered_set>
 #include <vector>
 
 #include "core/base/constant.h"
@@ -14,6 +15,8 @@
 #include "core/graph/value_type.h"
 
 namespace firecrest {
+
+class Edit;
 
 /// One reading of a variable.
 struct Use {
@@ -38,10 +41,12 @@ class Variable {
   Operator* producer() const { return producer_; }
   Operator* producer_if(std::string_view op_type) const;
   std::span<const Use> users() const { return users_; }
-  bool is_graph_output() const { return graph_output_count_ > 0; }
+  bool is_graph_output() const { return !output_positions_.empty(); }
+  bool is_graph_input() const { return is_graph_input_; }
   bool is_read() const { return !users_.empty() || is_graph_output(); }
 
  private:
+  friend class Edit;
   friend class Graph;
 
   size_t id_ = 0;
@@ -50,7 +55,9 @@ class Variable {
   std::optional<Constant> constant_;
   Operator* producer_ = nullptr;
   std::vector<Use> users_;
-  size_t graph_output_count_ = 0;
+  /// Where it stands among the graph's outputs.
+  std::vector<size_t> output_positions_;
+  bool is_graph_input_ = false;
 };
 
 /// One application of an `OpDef`. Its inputs and outputs are named by the definition's ports.
@@ -77,11 +84,16 @@ class Operator {
   Variable& input(size_t index) const { return *inputs_[index]; }
   Variable& input(std::string_view port) const { return input(def_->input_index(port)); }
   Variable& output(size_t index = 0) const { return *outputs_[index]; }
+  /// For each position, whether there is an output.
+  std::vector<bool> wanted_outputs() const;
+  /// The graphs among its attributes.
+  std::vector<Graph*> bodies() const;
 
   /// A removed operator stays allocated, so a pointer to it is always safe to ask.
   bool is_removed() const { return removed_; }
 
  private:
+  friend class Edit;
   friend class Graph;
 
   size_t id_ = 0;
@@ -93,6 +105,8 @@ class Operator {
   /// For each input, where this use stands among that variable's users; it makes detaching constant-time.
   std::vector<size_t> use_positions_;
   bool removed_ = false;
+  /// The number of the latest search that came by.
+  mutable uint64_t last_search_ = 0;
 };
 
 /// A named result. Rewrites change its variable, never its name or declared type.
@@ -103,9 +117,42 @@ struct GraphOutput {
   ValueType declared;
 };
 
-/// Owns operators and variables, and makes every change to them.
+/// Inference takes a symbolic size in a Reshape literally, although a 0 there means "copy the input's size".
+/// A Reshape that runs finds out for itself. This stands guard for one that the rewrites have removed: a run
+/// in which `size` is 0 and `copied_if_zero` is not must be refused.
+struct ReshapePremise {
+  std::string node;
+  Dim size;
+  Dim copied_if_zero;
+};
+
+/// Hears of each change to a graph for as long as it lives, during which the graph must not move. It must
+/// not change operators or variables itself.
+class GraphListener {
+ public:
+  explicit GraphListener(Graph& graph);
+  GraphListener(const GraphListener&) = delete;
+  GraphListener& operator=(const GraphListener&) = delete;
+  virtual ~GraphListener();
+
+  virtual void on_import(Operator& /*op*/) {}
+  /// The operator still names the inputs that it had.
+  virtual void on_prune(Operator& /*op*/) {}
+  /// Either value is null where there was no such input, or is none now.
+  virtual void on_change_input(Operator& /*op*/, size_t /*input*/, Variable* /*old*/, Variable* /*now*/) {}
+  virtual void on_change_graph_output(size_t /*output*/, Variable& /*old*/, Variable& /*now*/) {}
+
+ private:
+  Graph& heard_;
+};
+
+/// Owns operators and variables. Its own changes are those that building and rewriting need; `Edit` in
+/// edit.h makes all others.
 class Graph {
  public:
+  /// An empty graph with the same strings, as bodies and copies must have.
+  Graph make_relative() const;
+
   /// A dimension that is not an integer must be a `Dim::symbol` that no other axis has.
   Variable& add_input(std::string name, ValueType type);
   Variable& add_constant(Constant value, std::string name = "");
@@ -126,20 +173,36 @@ class Graph {
   size_t variable_ids() const { return variables_.size(); }
   Variable& variable_with_id(size_t id) const { return *variables_[id]; }
   Operator& operator_with_id(size_t id) const { return *operators_[id]; }
+  /// False for what is another graph's, and for a removed operator and its outputs.
+  bool holds(const Operator& op) const;
+  bool holds(const Variable& value) const;
   /// The texts of the graph's string tensors.
   StringTable& strings() const { return *strings_; }
 
-  /// Makes every reader of `old`, graph outputs too, read `replacement`, which must not depend on `old`.
-  /// Throws and changes nothing where dtype, rank, axis order or shape differ.
+  std::span<const ReshapePremise> premises() const { return premises_; }
+  void add_premise(ReshapePremise premise);
+
+  /// Makes every reader of `old`, graph outputs too, read `replacement`. Throws and changes nothing where
+  /// dtype, rank, axis order or shape differ, or where a cycle would arise.
   void replace_all_uses(Variable& old, Variable& replacement);
+  /// The same for each of an operator's outputs, for all of them or for none. No replacement may depend on
+  /// the operator, unless it is the very output that it replaces.
+  void replace_outputs(const Operator& op, std::span<Variable* const> replacements);
   /// Removes the operator if nothing reads it, then in turn the producers that only it read.
   void prune(Operator& op);
   /// Infers the operator's outputs again, and tells whether more is now known about them.
   static bool refine_types(Operator& op);
   /// Drops every constant's elements, or its hold on their source, once the kernels have what they need.
+  /// Bodies keep theirs.
   void release_constants();
 
  private:
+  friend class Edit;
+  friend class GraphListener;
+
+  void move_uses(Variable& old, Variable& replacement);
+  /// `old` is one value, or the outputs of one operator.
+  void check_replacements(std::span<Variable* const> old, std::span<Variable* const> replacements) const;
   Variable& new_variable(std::string name, ValueType type);
   static void attach(Operator& op, size_t input, Variable& variable);
   static void detach(Operator& op, size_t input);
@@ -148,14 +211,19 @@ class Graph {
   std::vector<std::unique_ptr<Operator>> operators_;
   std::vector<Variable*> inputs_;
   std::vector<GraphOutput> outputs_;
+  std::unordered_set<std::string> input_names_;
+  std::vector<ReshapePremise> premises_;
+  std::vector<GraphListener*> listeners_;
   size_t operator_count_ = 0;
-  std::unique_ptr<StringTable> strings_ = std::make_unique<StringTable>();
+  mutable uint64_t searches_ = 0;
+  std::shared_ptr<StringTable> strings_ = std::make_shared<StringTable>();
 };
 
 /// Throws `invalid_edit` unless `replacement` can stand for `old`.
 void check_replaceable(const Variable& old, const Variable& replacement);
 
-/// Throws `internal` at the first broken invariant: links that disagree, a cycle, an ill-typed operator.
+/// Throws `internal` at the first broken invariant, in bodies too: links that disagree, a cycle, an ill-typed
+/// operator.
 void verify(const Graph& graph);
 
 }  // namespace firecrest

@@ -3,6 +3,17 @@
 #include "core/base/error.h"
 
 namespace firecrest {
+namespace {
+
+size_t port_index(const OpDef& def, const std::vector<Port>& ports, std::string_view side,
+                  std::string_view name) {
+  for (size_t index = 0; index < ports.size(); ++index) {
+    if (ports[index].name == name) return index;
+  }
+  fail(ErrorCode::invalid_edit, {def.name, " has no ", side, " named \"", name, "\"."});
+}
+
+}  // namespace
 
 OpDef::OpDef(std::string_view name, std::string_view description) : name(name), description(description) {}
 OpDef::OpDef(const OpDef&) = default;
@@ -50,6 +61,10 @@ OpDef& OpDef::variadic() {
   last_port().arity = Arity::variadic;
   return *this;
 }
+OpDef& OpDef::mixed() {
+  last_port().arity = Arity::mixed;
+  return *this;
+}
 OpDef& OpDef::rank(size_t exactly) { return rank(exactly, exactly); }
 
 OpDef& OpDef::rank(size_t at_least, size_t at_most) {
@@ -64,6 +79,10 @@ OpDef& OpDef::decides_shape() {
 }
 OpDef& OpDef::shape_only() {
   last_port().need = Need::shape_only;
+  return *this;
+}
+OpDef& OpDef::destroyable() {
+  last_port().is_destroyable = true;
   return *this;
 }
 
@@ -122,8 +141,25 @@ OpDef& OpDef::view() {
   is_view = true;
   return *this;
 }
+OpDef& OpDef::tolerates(Sharing sharing, std::string_view destroyed, std::string_view other) {
+  tolerances.push_back({input_index(destroyed), input_index(other), sharing});
+  return *this;
+}
+
 OpDef& OpDef::in_place() {
-  may_destroy_inputs = true;
+  for (Port& port : inputs) {
+    port.is_destroyable = true;
+    for (const Port& other : inputs) tolerates(Sharing::overlap, port.name, other.name);
+  }
+  return *this;
+}
+
+OpDef& OpDef::random() {
+  is_random = true;
+  return *this;
+}
+OpDef& OpDef::shapes_from_running() {
+  has_shapes_from_running = true;
   return *this;
 }
 OpDef& OpDef::any_container() {
@@ -131,11 +167,16 @@ OpDef& OpDef::any_container() {
   return *this;
 }
 
-size_t OpDef::input_index(std::string_view port) const {
-  for (size_t index = 0; index < inputs.size(); ++index) {
-    if (inputs[index].name == port) return index;
+size_t OpDef::input_index(std::string_view port) const { return port_index(*this, inputs, "input", port); }
+size_t OpDef::output_index(std::string_view port) const { return port_index(*this, outputs, "output", port); }
+
+Sharing OpDef::tolerated_sharing(size_t destroyed, size_t other) const {
+  const size_t last = inputs.size() - 1;
+  for (const ToleratedSharing& entry : tolerances) {
+    if (entry.destroyed_port == std::min(destroyed, last) && entry.other_port == std::min(other, last))
+      return entry.sharing;
   }
-  fail(ErrorCode::invalid_edit, {name, " has no input named \"", port, "\"."});
+  return Sharing::none;
 }
 
 }  // namespace firecrest

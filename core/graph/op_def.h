@@ -15,6 +15,7 @@ namespace firecrest {
 class Builder;
 class Inference;
 class Operator;
+class RandomSource;
 class Variable;
 struct ElementLoops;
 struct OpDef;
@@ -22,7 +23,14 @@ struct OpDef;
 /// The domain of the operators that only our passes create.
 inline constexpr std::string_view firecrest_domain = "ai.firecrest";
 
-enum class Arity : uint8_t { required, optional, variadic };
+enum class Arity : uint8_t {
+  required,
+  optional,
+  /// One or more values of one dtype.
+  variadic,
+  /// Any number of values, each of its own dtype.
+  mixed,
+};
 
 /// What an operator needs from an input.
 enum class Need : uint8_t {
@@ -45,6 +53,25 @@ struct Port {
   size_t max_rank = firecrest::max_rank;
   /// What a formula gets for an optional input that is left out.
   double value_if_absent = 0;
+  /// For an input: whether output 0 may overwrite it, where the two have the same dtype and shape.
+  bool is_destroyable = false;
+
+  bool repeats() const { return arity == Arity::variadic || arity == Arity::mixed; }
+};
+
+/// How far an input may share storage with the one that a step overwrites. Each includes those before it.
+enum class Sharing : uint8_t {
+  none,
+  /// The same bytes under the same shape.
+  same_value,
+  /// Any view of the same bytes.
+  overlap,
+};
+
+struct ToleratedSharing {
+  size_t destroyed_port;
+  size_t other_port;
+  Sharing sharing;
 };
 
 /// As a port's dtype: the same as that of the earlier input with this name.
@@ -70,6 +97,8 @@ struct KernelCall {
   std::span<const TensorView> inputs;
   std::span<const TensorView> outputs;
   StringTable& strings;
+  /// Only for an operator that is `random`.
+  RandomSource* random = nullptr;
 };
 
 /// The variables that take the place of an operator's outputs, in order.
@@ -108,10 +137,14 @@ struct OpDef {
   OpDef& optional(double value_if_absent = 0);
   /// One or more values of one dtype. Only for the last input or output.
   OpDef& variadic();
+  /// Any number of values, each of its own dtype. Only for the last input or output.
+  OpDef& mixed();
   OpDef& rank(size_t exactly);
   OpDef& rank(size_t at_least, size_t at_most);
   OpDef& decides_shape();
   OpDef& shape_only();
+  /// Output 0 may overwrite this input, unless another input shares its storage.
+  OpDef& destroyable();
 
   OpDef& integer(std::string_view attribute, int64_t fallback);
   OpDef& real(std::string_view attribute, float fallback);
@@ -135,8 +168,14 @@ struct OpDef {
   OpDef& symbolic(Symbolic function);
   /// Output 0 is the bytes of input 0 under another shape. It needs no kernel and is no step.
   OpDef& view();
-  /// Output 0 may overwrite any input of its dtype and shape, even if another input is the same value.
+  /// The input `destroyed` may be overwritten even where `other` shares its storage so far.
+  OpDef& tolerates(Sharing sharing, std::string_view destroyed, std::string_view other);
+  /// Every input is destroyable, whatever it shares with the others.
   OpDef& in_place();
+  /// It draws from `KernelCall::random`, so it is never folded or merged with its like.
+  OpDef& random();
+  /// Only running it tells its outputs' shapes, so it ends a segment of the plan.
+  OpDef& shapes_from_running();
   /// Sequences and optionals are taken as well as tensors.
   OpDef& any_container();
 
@@ -145,6 +184,9 @@ struct OpDef {
   const Port& output_port(size_t index) const { return outputs[std::min(index, outputs.size() - 1)]; }
   /// Throws where there is no such input.
   size_t input_index(std::string_view port) const;
+  size_t output_index(std::string_view port) const;
+  /// For the inputs at these two positions.
+  Sharing tolerated_sharing(size_t destroyed, size_t other) const;
 
   std::string_view domain;
   std::string_view name;
@@ -160,8 +202,10 @@ struct OpDef {
   /// For an elementwise operator: its formula as loops, from which every backend makes its kernel.
   const ElementLoops* emit = nullptr;
   Symbolic symbolic_formula = nullptr;
+  std::vector<ToleratedSharing> tolerances;
   bool is_view = false;
-  bool may_destroy_inputs = false;
+  bool is_random = false;
+  bool has_shapes_from_running = false;
   bool takes_containers = false;
 
  private:

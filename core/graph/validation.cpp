@@ -8,9 +8,14 @@ namespace firecrest {
 namespace {
 
 void check_count(const std::vector<Port>& ports, size_t count, std::string_view what) {
-  if (count > ports.size() && (ports.empty() || ports.back().arity != Arity::variadic)) {
+  if (count > ports.size() && (ports.empty() || !ports.back().repeats())) {
     reject({"It has ", count, " ", what, "; expected at most ", ports.size(), "."});
   }
+}
+
+/// A mixed list may be empty, but has no gaps.
+bool may_be_absent(const Port& port, bool is_gap) {
+  return port.arity == Arity::optional || (port.arity == Arity::mixed && !is_gap);
 }
 
 void check_attribute(const AttributeDef& def, const Attribute& value) {
@@ -57,7 +62,7 @@ void check_inputs(const OpDef& def, std::span<const ValueType* const> inputs) {
   for (size_t index = 0; index < std::max(inputs.size(), def.inputs.size()); ++index) {
     const Port& port = def.input_port(index);
     if (index >= inputs.size() || !inputs[index]) {
-      if (port.arity != Arity::optional) reject({"Input \"", port.name, "\" is missing."});
+      if (!may_be_absent(port, index < inputs.size())) reject({"Input \"", port.name, "\" is missing."});
       continue;
     }
     const ValueType& type = *inputs[index];
@@ -71,7 +76,7 @@ void check_inputs(const OpDef& def, std::span<const ValueType* const> inputs) {
     }
     const size_t model =
         port.dtype_of_input >= 0 ? port.dtype_of_input : std::min(index, def.inputs.size() - 1);
-    if (inputs[model] && inputs[model]->dtype != type.dtype) {
+    if (port.arity != Arity::mixed && inputs[model] && inputs[model]->dtype != type.dtype) {
       reject({"Input \"", port.name, "\" is ", dtype_name(type.dtype), "; expected ",
               dtype_name(inputs[model]->dtype), ", like \"", def.inputs[model].name, "\"."});
     }
@@ -83,7 +88,8 @@ void check_outputs(const OpDef& def, const std::vector<bool>& wanted) {
   check_count(def.outputs, wanted.size(), "outputs");
   for (size_t index = 0; index < std::max(wanted.size(), def.outputs.size()); ++index) {
     const Port& port = def.output_port(index);
-    if (port.arity != Arity::optional && (index >= wanted.size() || !wanted[index])) {
+    const bool may_be_unwanted = port.arity == Arity::optional || port.arity == Arity::mixed;
+    if (!may_be_unwanted && (index >= wanted.size() || !wanted[index])) {
       reject({"Output \"", port.name, "\" is missing."});
     }
   }

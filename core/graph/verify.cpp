@@ -25,6 +25,7 @@ void verify(const Graph& graph) {
     } catch (const Error& error) {
       op->blame(error, ErrorCode::internal);
     }
+    for (const Graph* body : op->bodies()) verify(*body);
     for (const Variable* output : op->outputs()) {
       if (!output) continue;
       require(output->producer() == op, "is not the producer of its output");

@@ -50,7 +50,7 @@ std::optional<Ints> Draft::take_ints(std::string_view attribute) {
 void Draft::add_to_graph() {
   // An empty name at the end is the same as no name, and may stand for a port that is gone by now.
   while (!inputs.empty() && !inputs.back()) inputs.pop_back();
-  if (def.outputs.back().arity != Arity::variadic) {
+  if (!def.outputs.back().repeats()) {
     while (!wanted_outputs.empty() && !wanted_outputs.back()) wanted_outputs.pop_back();
   }
   const auto outputs = graph.add_operator(def, inputs, attributes, wanted_outputs, name).outputs();

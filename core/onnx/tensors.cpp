@@ -37,14 +37,6 @@ void normalize_bools(const TensorView& tensor) {
   for (uint8_t& element : tensor.elements<uint8_t>()) element = element != 0;
 }
 
-Constant lazy_constant(DType dtype, const Ints& shape, std::shared_ptr<const ByteSource> source,
-                       uint64_t offset) {
-  return Constant(dtype, shape, [source = std::move(source), offset](const TensorView& into) {
-    if (!into.bytes().empty()) source->read(offset, into.bytes());
-    normalize_bools(into);
-  });
-}
-
 void check_size(DType dtype, const Ints& shape, uint64_t stored_bytes) {
   const size_t needed = byte_size(dtype, shape);
   if (stored_bytes == needed) return;
@@ -84,7 +76,7 @@ Constant read_external(const TensorProto& tensor, DType dtype, const ExternalDat
          {"Its ", size, " bytes at offset ", offset, " lie past the end of \"", tensor.location,
           "\", which has ", file_size, " bytes. That file may be truncated."});
   }
-  return lazy_constant(dtype, tensor.dims, file->second, offset);
+  return Constant(dtype, tensor.dims, file->second, offset);
 }
 
 /// The elements within a TensorProto. A repeated field may come in any number of pieces.
@@ -105,7 +97,7 @@ class EmbeddedData {
     }
     check_size(dtype_, tensor_.dims, size);
     if (omission && omission->length == size) {
-      return lazy_constant(dtype_, tensor_.dims, outline_.source, omission->offset);
+      return Constant(dtype_, tensor_.dims, outline_.source, omission->offset);
     }
 
     Tensor decoded(dtype_, tensor_.dims);
@@ -209,17 +201,19 @@ Constant TensorReader::read_sparse(const TensorProto& values, const TensorProto&
   }
   byte_size(stored.dtype(), shape);  // Refuses an impossible shape before positions are computed from it.
   Ints positions = flat_positions(read(indices).load(), stored.count(), shape);
-  return Constant(stored.dtype(), shape, [stored, positions = std::move(positions)](const TensorView& into) {
-    const Tensor loaded = stored.load();
-    const size_t width = bytes_of(into.dtype);
-    const std::span<std::byte> dense = into.bytes();
-    std::ranges::fill(dense, std::byte{0});
-    const std::byte* value = loaded.view().bytes().data();
-    for (const int64_t position : positions) {
-      std::memcpy(&dense[position * width], value, width);
-      value += width;
-    }
-  });
+  return Constant(stored.dtype(), shape,
+                  [stored, positions = std::move(positions)](const TensorView& into) {
+                    const Tensor loaded = stored.load();
+                    const size_t width = bytes_of(into.dtype);
+                    const std::span<std::byte> dense = into.bytes();
+                    std::ranges::fill(dense, std::byte{0});
+                    const std::byte* value = loaded.view().bytes().data();
+                    for (const int64_t position : positions) {
+                      std::memcpy(&dense[position * width], value, width);
+                      value += width;
+                    }
+                  },
+                  {stored});
 }
 
 }  // namespace firecrest::onnx

@@ -11,10 +11,10 @@ Variable& Builder::add(std::string_view op_type, std::vector<Variable*> inputs, 
 }
 
 Replacement Builder::copy(const Operator& original, std::vector<Variable*> inputs, Attributes attributes) {
-  std::vector<bool> wanted;
-  for (const Variable* output : original.outputs()) wanted.push_back(output != nullptr);
-  const auto outputs =
-      graph_.add_operator(original.def(), std::move(inputs), std::move(attributes), wanted, name_).outputs();
+  const auto outputs = graph_
+                           .add_operator(original.def(), std::move(inputs), std::move(attributes),
+                                         original.wanted_outputs(), name_)
+                           .outputs();
   return std::vector(outputs.begin(), outputs.end());
 }
 

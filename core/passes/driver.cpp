@@ -2,12 +2,15 @@
 
 #include <algorithm>
 
+#include "core/passes/premises.h"
+
 namespace firecrest {
 namespace {
 
-class Driver {
+class Driver final : private GraphListener {
  public:
-  explicit Driver(Graph& graph) : graph_(graph) {
+  Driver(Graph& graph, RewriteCount& count)
+      : GraphListener(graph), graph_(graph), count_(count), premise_keeper_(graph) {
     const std::vector<Operator*> sorted = graph.sorted_operators();
     for (auto op = sorted.rbegin(); op != sorted.rend(); ++op) enqueue(**op);
   }
@@ -16,7 +19,7 @@ class Driver {
     // Far more than any real graph takes, so that rules which undo each other give an error and not a hang.
     const size_t budget = 1000 + 100 * graph_.operator_count();
     size_t rewrites = 0;
-    while (!worklist_.empty()) {
+    while (!worklist_.empty() && !count_.is_spent()) {
       Operator& op = *worklist_.back();
       worklist_.pop_back();
       is_queued_[op.id()] = false;
@@ -31,6 +34,10 @@ class Driver {
   }
 
  private:
+  void on_change_input(Operator& op, size_t /*input*/, Variable* /*old*/, Variable* /*now*/) override {
+    enqueue(op);
+  }
+
   /// The worklist is a stack that starts with producers on top, and an operator that is waiting keeps its
   /// place. So each is mostly visited once, after its inputs have settled.
   void enqueue(Operator& op) {
@@ -54,25 +61,17 @@ class Driver {
     const bool applies =
         !replacement.outputs.empty() &&
         (rule.swallowed == Swallowed::may_stay || !swallows_escaping_value(op, replacement, first_new));
-    if (applies) apply(op, replacement);
+    if (applies) {
+      graph_.replace_outputs(op, replacement.outputs);
+      graph_.prune(op);
+      if (++count_.done == count_.limit) count_.last = concat({rule.name, " at ", op.describe()});
+    }
     for (size_t id = graph_.operator_ids(); id-- > first_new;) {
       Operator& added = graph_.operator_with_id(id);
       graph_.prune(added);
       if (!added.is_removed()) enqueue(added);
     }
     return applies;
-  }
-
-  void apply(Operator& op, const Replacement& replacement) {
-    const std::span<Variable* const> outputs = op.outputs();
-    for (size_t index = 0; index < outputs.size(); ++index) {
-      if (outputs[index]) check_replaceable(*outputs[index], *replacement.outputs.at(index));
-    }
-    enqueue_users(outputs);
-    for (size_t index = 0; index < outputs.size(); ++index) {
-      if (outputs[index]) graph_.replace_all_uses(*outputs[index], *replacement.outputs[index]);
-    }
-    graph_.prune(op);
   }
 
   /// The swallowed operators are those between `root` and the values that its replacement reads.
@@ -105,6 +104,8 @@ class Driver {
   }
 
   Graph& graph_;
+  RewriteCount& count_;
+  PremiseKeeper premise_keeper_;
   std::vector<Operator*> worklist_;
   /// By operator id.
   std::vector<bool> is_queued_;
@@ -113,7 +114,12 @@ class Driver {
 }  // namespace
 
 size_t rewrite(Graph& graph, std::span<const Rule> rules) {
-  const size_t rewrites = Driver(graph).run(rules);
+  RewriteCount count;
+  return rewrite(graph, rules, count);
+}
+
+size_t rewrite(Graph& graph, std::span<const Rule> rules, RewriteCount& count) {
+  const size_t rewrites = Driver(graph, count).run(rules);
 #ifndef NDEBUG
   verify(graph);
 #endif

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <span>
+#include <string>
 #include <string_view>
 
 #include "core/graph/graph.h"
@@ -25,9 +26,20 @@ struct Rule {
   Swallowed swallowed = Swallowed::may_stay;
 };
 
+/// Counts rewrites over several passes, and can stop them, to find the one that breaks a model.
+struct RewriteCount {
+  size_t limit = SIZE_MAX;
+  size_t done = 0;
+  /// Once the limit is reached: the rule and the node of the last rewrite.
+  std::string last;
+
+  bool is_spent() const { return done >= limit; }
+};
+
 /// Applies the rules, the first that matches at each operator, from a worklist until none does.
 /// A replacement is applied whole or not at all. Returns the number of rewrites.
 size_t rewrite(Graph& graph, std::span<const Rule> rules);
+size_t rewrite(Graph& graph, std::span<const Rule> rules, RewriteCount& count);
 
 /// Removes the operators on which no output depends.
 void remove_dead_code(Graph& graph);

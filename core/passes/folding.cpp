@@ -84,9 +84,10 @@ Replacement fold_shape_arithmetic(const Operator& op, Builder& b) {
 }
 
 Replacement fold_constants(const Operator& op, Builder& b) {
-  if (!op.def().reference_kernel && !op.def().is_view) return no_change;
+  if ((!op.def().reference_kernel && !op.def().is_view) || op.def().is_random) return no_change;
   Operands operands;
   uint64_t input_bytes = 0;
+  std::vector<Constant> present;
   int cost = 1;
   for (const Variable* input : op.inputs()) {
     std::optional<Constant>& operand = operands.emplace_back();
@@ -95,6 +96,7 @@ Replacement fold_constants(const Operator& op, Builder& b) {
     operand = *input->constant();
     input_bytes += byte_size(operand->dtype(), operand->shape());
     cost += operand->cost();
+    present.push_back(*operand);
   }
   uint64_t output_bytes = 0;
   for (const Variable* output : op.outputs()) {
@@ -109,7 +111,8 @@ Replacement fold_constants(const Operator& op, Builder& b) {
   }
   const auto fill = [&def = op.def(), attributes = op.attributes(), operands, &strings = b.graph().strings()](
                         const TensorView& into) { evaluate(def, attributes, operands, {into}, strings); };
-  return b.constant(Constant(op.output().dtype(), *static_sizes(*op.output().shape()), fill, cost));
+  return b.constant(
+      Constant(op.output().dtype(), *static_sizes(*op.output().shape()), fill, std::move(present)));
 }
 
 }  // namespace firecrest::rules

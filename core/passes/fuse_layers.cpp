@@ -90,7 +90,7 @@ Constant scale_along(const Constant& weights, size_t axis, const Numbers& scales
       for (size_t i = start; i < start + run; ++i) scaled[i] = from[i] * factor;
     }
   };
-  return {DType::float32, weights.shape(), fill, weights.cost() + 1};
+  return {DType::float32, weights.shape(), fill, {weights}};
 }
 
 }  // namespace

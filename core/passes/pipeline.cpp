@@ -1,6 +1,7 @@
 #include "core/passes/pipeline.h"
 
-#include "core/passes/driver.h"
+#include <algorithm>
+
 #include "core/passes/rules.h"
 
 namespace firecrest {
@@ -8,35 +9,128 @@ namespace {
 
 using namespace rules;
 
-/// Whatever a pass builds from constants is folded before the next rule sees it.
-void run_pass(Graph& graph, std::initializer_list<Rule> own_rules) {
-  std::vector<Rule> all = {
-      {"fold_shape_arithmetic", fold_shape_arithmetic},
-      {"remove_no_op", remove_no_op},
-      {"fold_constants", fold_constants},
-      {"merge_transposes", merge_transposes},
-  };
-  all.insert(all.end(), own_rules);
-  rewrite(graph, all);
+/// A set of the stages, each of which is one run of the driver.
+enum Stages : uint8_t {
+  /// First alone, so that no Shape still reads a value that a fusion would swallow.
+  simplifying = 1,
+  /// Norms and activations, before a layer takes the Mul or Add that is part of one.
+  fusing_patterns = 2,
+  fusing_layers = 4,
+  /// Spellings that run faster, but that patterns would no longer recognise.
+  finishing = 8,
+  /// So whatever a rule builds from constants is folded before the next one sees it.
+  always = 15,
+};
+
+struct Schedule {
+  std::vector<Pass> passes;
+  std::vector<Stages> stages;
+
+  void add(Stages when, Pass pass) {
+    passes.push_back(std::move(pass));
+    stages.push_back(when);
+  }
+
+  /// At each operator, rules are tried in this order.
+  Schedule() {
+    constexpr Swallowed fusion = Swallowed::must_go;
+    add(always, {"shapes",
+                 "Turns shape arithmetic into constants, or expressions over the inputs' sizes.",
+                 {{"fold_shape_arithmetic", fold_shape_arithmetic}}});
+    add(always, {"no-ops",
+                 "Removes identities, and casts, reshapes and transposes that change nothing.",
+                 {{"remove_no_op", remove_no_op}, {"merge_transposes", merge_transposes}}});
+    add(always, {"fold",
+                 "Computes operators on constants, unless the result is much larger.",
+                 {{"fold_constants", fold_constants}}});
+    add(simplifying, {"expand",
+                      "Opens up composite operators, so that other passes can see into them.",
+                      {{"expand_composite", expand_composite}, {"split_variadic", split_variadic}}});
+    add(fusing_patterns, {"fuse-norms",
+                          "Finds normalisations that are spelled out.",
+                          {{"fuse_layer_norm", fuse_layer_norm, fusion},
+                           {"fuse_layer_norm_affine", fuse_layer_norm_affine, fusion}}});
+    add(fusing_patterns,
+        {"fuse-activations", "Finds activations that are spelled out.", {{"fuse_gelu", fuse_gelu, fusion}}});
+    add(fusing_layers, {"fuse-layers",
+                        "Takes scales, shifts, residuals and clamps into convolutions and products.",
+                        {{"make_linear", make_linear},
+                         {"batch_norm_as_scale_and_shift", batch_norm_as_scale_and_shift},
+                         {"fuse_scale", fuse_scale, fusion},
+                         {"fuse_bias", fuse_bias, fusion},
+                         {"fuse_residual", fuse_residual, fusion},
+                         {"fuse_clamp", fuse_clamp, fusion}}});
+    add(finishing, {"strength",
+                    "Puts cheaper operators in place of costly ones.",
+                    {{"square_by_multiplying", square_by_multiplying}}});
+  }
+};
+
+const Schedule& schedule() {
+  static const Schedule instance;
+  return instance;
 }
+
+class Optimizer {
+ public:
+  Optimizer(const PassOptions& options, RewriteCount& count) : options_(options), count_(count) {}
+
+  void optimize(Graph& graph, bool is_body) {
+    remove_dead_code(graph);
+    run(graph, simplifying);
+    // By now each body has its constants, and a branch that is always taken has joined this graph.
+    if (optimize_bodies(graph)) run(graph, simplifying);
+    double done = 0;
+    for (const Stages stage : {fusing_patterns, fusing_layers, finishing}) {
+      if (options_.on_progress && !is_body) options_.on_progress(done += 0.25);
+      run(graph, stage);
+    }
+  }
+
+ private:
+  bool optimize_bodies(Graph& graph) {
+    bool has_bodies = false;
+    for (Operator* op : graph.sorted_operators()) {
+      for (Graph* body : op->bodies()) {
+        optimize(*body, true);
+        has_bodies = true;
+      }
+      if (has_bodies) Graph::refine_types(*op);
+    }
+    return has_bodies;
+  }
+
+  bool is_skipped(std::string_view name) const {
+    return std::ranges::find(options_.skipped, name) != options_.skipped.end();
+  }
+
+  void run(Graph& graph, Stages stage) {
+    std::vector<Rule> rules;
+    for (size_t index = 0; index < all_passes().size(); ++index) {
+      const Pass& pass = all_passes()[index];
+      if ((schedule().stages[index] & stage) == 0 || is_skipped(pass.name)) continue;
+      for (const Rule& rule : pass.rules) {
+        if (!is_skipped(rule.name)) rules.push_back(rule);
+      }
+    }
+    rewrite(graph, rules, count_);
+  }
+
+  const PassOptions& options_;
+  RewriteCount& count_;
+};
 
 }  // namespace
 
+std::span<const Pass> all_passes() { return schedule().passes; }
+
+void optimize_graph(Graph& graph, const PassOptions& options, RewriteCount& count) {
+  Optimizer(options, count).optimize(graph, false);
+}
+
 void optimize_graph(Graph& graph) {
-  // First alone, so that no Shape still reads a value that a fusion would swallow.
-  run_pass(graph, {{"expand_composite", expand_composite}, {"split_variadic", split_variadic}});
-  run_pass(graph, {
-                      {"fuse_layer_norm", fuse_layer_norm, Swallowed::must_go},
-                      {"fuse_layer_norm_affine", fuse_layer_norm_affine, Swallowed::must_go},
-                      {"fuse_gelu", fuse_gelu, Swallowed::must_go},
-                      {"make_linear", make_linear},
-                      {"batch_norm_as_scale_and_shift", batch_norm_as_scale_and_shift},
-                      {"fuse_scale", fuse_scale, Swallowed::must_go},
-                      {"fuse_bias", fuse_bias, Swallowed::must_go},
-                      {"fuse_residual", fuse_residual, Swallowed::must_go},
-                      {"fuse_clamp", fuse_clamp, Swallowed::must_go},
-                  });
-  run_pass(graph, {{"square_by_multiplying", square_by_multiplying}});
+  RewriteCount count;
+  optimize_graph(graph, {}, count);
 }
 
 void convert_to_channels_last(Graph& graph) {

@@ -17,6 +17,7 @@ Role role_of(const Operator& op, const Plan& plan, const std::vector<bool>& know
   if (op.def().is_view) return Role::view;
   // Shape arithmetic runs on reference kernels, which fused operators lack.
   if (!op.def().reference_kernel && !op.is("Sizes")) return Role::step;
+  if (op.def().is_random || op.def().has_shapes_from_running) return Role::step;
   for (size_t index = 0; index < op.inputs().size(); ++index) {
     if (!reads_data(op, index)) continue;
     const Variable& root = plan.root_of(op.input(index));
@@ -52,8 +53,10 @@ Plan make_plan(const Graph& graph) {
       if (role == Role::step) written_in[output->id()] = plan.segment_ends.size() + 1;
       known_early[output->id()] = role == Role::shape_arithmetic;
     }
+    if (op->def().has_shapes_from_running) plan.segment_ends.push_back(plan.order.size());
   }
-  plan.segment_ends.push_back(plan.order.size());
+  if (plan.segment_ends.empty() || plan.segment_ends.back() < plan.order.size())
+    plan.segment_ends.push_back(plan.order.size());
   assign_slots(graph, plan);
   return plan;
 }

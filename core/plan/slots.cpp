@@ -63,7 +63,7 @@ class SlotAssigner {
 
   const Variable* overwritable_root(const Operator& op, size_t position) const {
     const Variable& output = op.output();
-    if (!op.def().may_destroy_inputs || !output.shape()) return nullptr;
+    if (op.inputs().empty() || !op.def().inputs[0].is_destroyable || !output.shape()) return nullptr;
     for (const Variable* input : op.inputs()) {
       if (!input || input->dtype() != output.dtype() || input->shape() != output.shape()) continue;
       const Variable& root = plan_.root_of(*input);

@@ -1,9 +1,11 @@
 #include "core/runtime/bound_operator.h"
 
 #include <algorithm>
+#include <bit>
 #include <numeric>
 
 #include "core/base/convert.h"
+#include "core/base/random_source.h"
 #include "core/graph/inference.h"
 #include "core/shape/shape.h"
 
@@ -20,12 +22,20 @@ void check_against_symbolic(const Variable& value, IntSpan shape, const Bindings
   }
 }
 
+std::shared_ptr<RandomSource> random_source_for(const Operator& op) {
+  if (!op.def().is_random) return nullptr;
+  const bool has_seed = op.attributes().has("seed");
+  return std::make_shared<RandomSource>(has_seed ? std::bit_cast<uint32_t>(op.attributes().real("seed"))
+                                                 : std::random_device()());
+}
+
 }  // namespace
 
 BoundOperator::BoundOperator(PlannedOperator planned, std::unique_ptr<Step> tuned, StringTable& strings)
     : planned_(planned),
       tuned_(std::move(tuned)),
       strings_(strings),
+      random_(random_source_for(op())),
       inputs_(std::max(op().inputs().size(), op().def().inputs.size())),
       outputs_(std::max(op().outputs().size(), op().def().outputs.size())),
       bound_inputs_(op().inputs().size()),

@@ -33,7 +33,9 @@ class BoundOperator {
   void infer_shapes(ValueStore& values, const Bindings& bindings);
   void evaluate_sizes(const ValueStore& values, const Bindings& bindings) const;
   void refresh_views(const ValueStore& values);
-  KernelCall call() const { return {op().def(), op().attributes(), inputs_, outputs_, strings_}; }
+  KernelCall call() const {
+    return {op().def(), op().attributes(), inputs_, outputs_, strings_, random_.get()};
+  }
 
   struct BoundInput {
     Ints shape;
@@ -43,6 +45,7 @@ class BoundOperator {
   PlannedOperator planned_;
   std::unique_ptr<Step> tuned_;
   StringTable& strings_;
+  std::shared_ptr<RandomSource> random_;
   std::vector<TensorView> inputs_;
   std::vector<TensorView> outputs_;
   /// What the latest successful binding saw.

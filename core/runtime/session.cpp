@@ -4,7 +4,6 @@
 #include <chrono>
 
 #include "core/plan/slots.h"
-#include "core/runtime/premises.h"
 #include "core/runtime/program.h"
 #include "core/shape/shape.h"
 
@@ -22,6 +21,13 @@ ErrorCode code_or(const Error& error, ErrorCode usual) {
   return is_specific ? error.code() : usual;
 }
 
+void check_premise(const ReshapePremise& premise, const Bindings& bindings) {
+  if (premise.size.evaluate(bindings) != 0 || premise.copied_if_zero.evaluate(bindings) == 0) return;
+  fail(ErrorCode::invalid_input,
+       {"The inputs make the size ", premise.size.to_string(), " of Reshape node \"", premise.node,
+        "\" 0, which there means another size than the model was planned for."});
+}
+
 }  // namespace
 
 class Session::State {
@@ -33,8 +39,7 @@ class Session::State {
         outputs(output_signatures(program.graph())),
         containers(inputs.size()),
         is_fed(inputs.size()),
-        constant_strings_(program.graph().strings().size()),
-        premises_(premises_of_removed_reshapes(program.graph())) {}
+        constant_strings_(program.graph().strings().size()) {}
 
   void begin(std::span<const size_t> wanted, bool profile) {
     is_needed_.assign(program.graph().operator_ids(), false);
@@ -89,7 +94,7 @@ class Session::State {
         if (!(*type.shape)[axis].is_static()) bindings_.emplace_back((*type.shape)[axis], sizes[axis]);
       }
     }
-    for (const ReshapePremise& premise : premises_) check_premise(premise, bindings_);
+    for (const ReshapePremise& premise : program.graph().premises()) check_premise(premise, bindings_);
   }
 
   void bind_segment() {
@@ -146,7 +151,6 @@ class Session::State {
 
  private:
   size_t constant_strings_;
-  std::vector<ReshapePremise> premises_;
   Bindings bindings_;
   /// By operator id: whether a wanted output depends on it.
   std::vector<bool> is_needed_;

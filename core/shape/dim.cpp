@@ -9,11 +9,9 @@
 namespace firecrest {
 namespace {
 
-enum class AtomKind : uint8_t { symbol, unknown, floor_div, min, max, broadcast };
-
 /// A factor that polynomial arithmetic cannot look into.
 struct Atom {
-  AtomKind kind;
+  DimKind kind;
   std::string name;
   Dims operands;
 };
@@ -33,10 +31,10 @@ int64_t wrapping_multiply(int64_t a, int64_t b) {
   return static_cast<int64_t>(static_cast<uint64_t>(a) * static_cast<uint64_t>(b));
 }
 
-int64_t combine(AtomKind kind, int64_t a, int64_t b) {
-  if (kind == AtomKind::min) return std::min(a, b);
-  if (kind == AtomKind::max) return std::max(a, b);
-  if (kind == AtomKind::broadcast) return a == 1 ? b : a;
+int64_t combine(DimKind kind, int64_t a, int64_t b) {
+  if (kind == DimKind::min) return std::min(a, b);
+  if (kind == DimKind::max) return std::max(a, b);
+  if (kind == DimKind::broadcast) return a == 1 ? b : a;
   if (b == -1) return wrapping_multiply(a, -1);
   return a / b - (a % b != 0 && (a < 0) != (b < 0) ? 1 : 0);
 }
@@ -73,10 +71,10 @@ struct Polynomial {
   void account_for(const Atom& atom) {
     const auto holds = [](Dim operand) { return operand.is_never_negative(); };
     ++weight;
-    bindable &= atom.kind != AtomKind::unknown;
-    never_negative &= atom.kind == AtomKind::max
+    bindable &= atom.kind != DimKind::unknown;
+    never_negative &= atom.kind == DimKind::max
                           ? std::ranges::any_of(atom.operands, holds)
-                          : atom.kind == AtomKind::broadcast || std::ranges::all_of(atom.operands, holds);
+                          : atom.kind == DimKind::broadcast || std::ranges::all_of(atom.operands, holds);
     for (const Dim operand : atom.operands) {
       bindable &= operand.is_bindable();
       if (operand.expression_) weight += operand.expression_->weight;
@@ -127,7 +125,7 @@ struct Polynomial {
   }
 
   /// For the associative, commutative and idempotent kinds: one flat, sorted set of operands.
-  static Dim of_set(AtomKind kind, Dim a, Dim b) {
+  static Dim of_set(DimKind kind, Dim a, Dim b) {
     Dims operands;
     const auto insert = [&](Dim operand) {
       auto at = operands.begin();
@@ -158,7 +156,7 @@ struct Polynomial {
     std::optional<int64_t> result;
     for (const Dim operand : atom.operands) {
       const std::optional<int64_t> value = evaluate(operand, bindings, unbound);
-      if (!value || (result && atom.kind == AtomKind::floor_div && *value == 0)) return std::nullopt;
+      if (!value || (result && atom.kind == DimKind::floor_div && *value == 0)) return std::nullopt;
       result = result ? combine(atom.kind, *result, *value) : *value;
     }
     return result;
@@ -183,7 +181,8 @@ struct Polynomial {
 namespace {
 
 std::string describe_atom(int64_t id) {
-  static constexpr std::string_view functions[] = {"", "", "floor_div", "min", "max", "broadcast"};
+  static constexpr std::string_view functions[] = {"",          "",    "",    "",         "",
+                                                   "floor_div", "min", "max", "broadcast"};
   const Atom& atom = Polynomial::tables().atoms[id];
   if (atom.operands.empty()) return atom.name;
   return concat({functions[static_cast<size_t>(atom.kind)], "(",
@@ -208,23 +207,23 @@ std::optional<Dim> exact_quotient(Dim a, Dim b) {
   return Polynomial::intern(std::move(quotient));
 }
 
-Dim extreme(AtomKind kind, Dim a, Dim b) {
+Dim extreme(DimKind kind, Dim a, Dim b) {
   if (a.is_static() && b.is_static()) return combine(kind, a.value(), b.value());
   // Slice spells "no bound" as the extreme integers, with which the subtractions below would wrap.
   constexpr int64_t beyond_any_size = int64_t{1} << 62;
   for (const auto& [bound, other] : {std::pair(a, b), std::pair(b, a)}) {
     if (!bound.is_static() || (bound.value() < beyond_any_size && bound.value() > -beyond_any_size)) continue;
-    return (bound.value() > 0) == (kind == AtomKind::max) ? bound : other;
+    return (bound.value() > 0) == (kind == DimKind::max) ? bound : other;
   }
-  if ((a - b).is_never_negative()) return kind == AtomKind::max ? a : b;
-  if ((b - a).is_never_negative()) return kind == AtomKind::max ? b : a;
+  if ((a - b).is_never_negative()) return kind == DimKind::max ? a : b;
+  if ((b - a).is_never_negative()) return kind == DimKind::max ? b : a;
   return Polynomial::of_set(kind, a, b);
 }
 
 }  // namespace
 
-Dim Dim::symbol(std::string_view name) { return Polynomial::of_atom({AtomKind::symbol, std::string(name)}); }
-Dim Dim::unknown() { return Polynomial::of_atom({AtomKind::unknown, "?"}); }
+Dim Dim::symbol(std::string_view name) { return Polynomial::of_atom({DimKind::symbol, std::string(name)}); }
+Dim Dim::unknown() { return Polynomial::of_atom({DimKind::unknown, "?"}); }
 
 bool Dim::is_bindable() const { return is_static() || expression_->bindable; }
 bool Dim::is_never_negative() const { return is_static() ? value_ >= 0 : expression_->never_negative; }
@@ -245,6 +244,30 @@ std::string Dim::to_string() const {
     return term.second == 1 ? factors : concat({term.second, "*", factors});
   });
 }
+
+DimKind Dim::kind() const {
+  if (is_static()) return DimKind::integer;
+  if (expression_->terms.size() > 1) return DimKind::sum;
+  const int64_t atom = Polynomial::sole_atom(*this);
+  return atom < 0 ? DimKind::product : Polynomial::tables().atoms[atom].kind;
+}
+
+Dims Dim::operands() const {
+  if (is_static()) return {};
+  if (const int64_t atom = Polynomial::sole_atom(*this); atom >= 0)
+    return Polynomial::tables().atoms[atom].operands;
+  Dims operands;
+  if (kind() == DimKind::sum) {
+    for (const auto& term : expression_->terms) operands.push_back(Polynomial::intern({term}));
+    return operands;
+  }
+  const auto& [monomial, coefficient] = *expression_->terms.begin();
+  if (coefficient != 1) operands.emplace_back(coefficient);
+  for (const int64_t atom : monomial) operands.push_back(Polynomial::intern({{{atom}, 1}}));
+  return operands;
+}
+
+size_t Dim::hash() const { return static_cast<size_t>(is_static() ? value_ : ~expression_->id); }
 
 Dim operator+(Dim a, Dim b) {
   if (a.is_static() && b.is_static()) return wrapping_add(a.value(), b.value());
@@ -272,9 +295,9 @@ Dim operator*(Dim a, Dim b) {
 
 Dim floor_div(Dim a, Dim b) {
   if (b == 0) fail(ErrorCode::invalid_model, {"A size is divided by zero."});
-  if (a.is_static() && b.is_static()) return combine(AtomKind::floor_div, a.value(), b.value());
+  if (a.is_static() && b.is_static()) return combine(DimKind::floor_div, a.value(), b.value());
   if (const std::optional<Dim> quotient = exact_quotient(a, b)) return *quotient;
-  return Polynomial::of_atom({AtomKind::floor_div, "", {a, b}});
+  return Polynomial::of_atom({DimKind::floor_div, "", {a, b}});
 }
 
 Dim ceil_div(Dim a, Dim b) {
@@ -284,15 +307,33 @@ Dim ceil_div(Dim a, Dim b) {
   return (b - 1).is_never_negative() ? floor_div(a + b - 1, b) : 0 - floor_div(0 - a, b);
 }
 
-Dim min(Dim a, Dim b) { return extreme(AtomKind::min, a, b); }
-Dim max(Dim a, Dim b) { return extreme(AtomKind::max, a, b); }
+Dim min(Dim a, Dim b) { return extreme(DimKind::min, a, b); }
+Dim max(Dim a, Dim b) { return extreme(DimKind::max, a, b); }
 
 Dim broadcast_dim(Dim a, Dim b) {
   if (a == b || b == 1) return a;
   if (a == 1) return b;
   if (a.is_static()) return a;
   if (b.is_static()) return b;
-  return Polynomial::of_set(AtomKind::broadcast, a, b);
+  return Polynomial::of_set(DimKind::broadcast, a, b);
+}
+
+Dim apply(DimKind operation, Dim a, Dim b) {
+  static constexpr Dim (*functions[])(Dim, Dim) = {operator+, operator*, floor_div, min, max, broadcast_dim};
+  return functions[static_cast<size_t>(operation) - static_cast<size_t>(DimKind::sum)](a, b);
+}
+
+Dim substitute(Dim dim, const Substitutions& symbols) {
+  if (dim.is_static()) return dim;
+  const Dims operands = dim.operands();
+  if (operands.empty()) {
+    const auto found = std::ranges::find(symbols, dim, &Substitutions::value_type::first);
+    return found == symbols.end() ? Dim::unknown() : found->second;
+  }
+  Dim result = substitute(operands[0], symbols);
+  for (const Dim operand : std::span(operands).subspan(1))
+    result = apply(dim.kind(), result, substitute(operand, symbols));
+  return result;
 }
 
 bool never_equal(Dim a, Dim b) {

@@ -19,6 +19,9 @@ using Bindings = std::vector<std::pair<Dim, int64_t>>;
 
 struct Polynomial;
 
+/// The outermost operation of an expression.
+enum class DimKind : uint8_t { integer, symbol, unknown, sum, product, floor_div, min, max, broadcast };
+
 /// An integer, or an interned expression over symbols. Expressions are kept in a normal form, so `==` proves
 /// that two are always equal; `!=` proves nothing. Arithmetic on integers wraps, as ONNX's operators do.
 class Dim {
@@ -42,6 +45,11 @@ class Dim {
   int64_t estimate(int64_t symbol_size) const;
   std::string to_string() const;
 
+  DimKind kind() const;
+  /// Two or more for an operation, which `apply` joins from the left; otherwise none.
+  Dims operands() const;
+  size_t hash() const;
+
   friend bool operator==(Dim, Dim) = default;
 
  private:
@@ -61,6 +69,13 @@ Dim min(Dim a, Dim b);
 Dim max(Dim a, Dim b);
 /// The size that broadcasting gives two axes, on the premise that they can be broadcast.
 Dim broadcast_dim(Dim a, Dim b);
+/// The operation of that kind.
+Dim apply(DimKind operation, Dim a, Dim b);
+
+using Substitutions = std::vector<std::pair<Dim, Dim>>;
+/// The expression with each symbol replaced by its partner, or by an unknown size if it has none.
+Dim substitute(Dim dim, const Substitutions& symbols);
+
 /// Whether the two are different in every run.
 bool never_equal(Dim a, Dim b);
 

@@ -72,12 +72,15 @@ TEST_F(GraphTest, AReplacementOfAnotherTypeIsRefused) {
   EXPECT_EQ(graph.outputs()[0].variable, &x);
 }
 
-TEST_F(GraphTest, VerifyFindsACycle) {
+TEST_F(GraphTest, AReplacementThatDependsOnTheOldValueIsRefused) {
   Variable& first = b.add("Neg", {&x});
-  Variable& second = b.add("Abs", {&first});
-  graph.add_output("y", second);
-  graph.replace_all_uses(first, second);
-  EXPECT_THAT(error_of([&] { verify(graph); }), HasSubstr("depends on it"));
+  Variable* last = &first;
+  for (int depth = 0; depth < 200; ++depth) last = &b.add("Abs", {last});
+  graph.add_output("y", *last);
+  EXPECT_THAT(error_of([&] { graph.replace_all_uses(first, *last); }), HasSubstr("would have a cycle"));
+  EXPECT_THAT(error_of([&] { graph.replace_all_uses(x, first); }), HasSubstr("would have a cycle"));
+  graph.replace_all_uses(*last, first);
+  verify(graph);
 }
 
 TEST(Registry, EveryOperatorIsDescribedAndCanRun) {
