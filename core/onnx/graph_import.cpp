@@ -185,7 +185,7 @@ class GraphImporter {
     wanted.reserve(node.outputs.size());
     for (const std::string_view output : node.outputs) wanted.push_back(!output.empty());
     Draft draft{graph_,
-                operator_named(node.op_type),
+                operator_named(current_name(node.op_type)),
                 std::move(name),
                 *scope.opset,
                 std::move(inputs),

@@ -4,6 +4,7 @@
 
 #include "core/base/error.h"
 #include "core/onnx/import.h"
+#include "core/onnx/upgrades.h"
 #include "core/ops/registry.h"
 
 namespace firecrest::onnx {
@@ -25,9 +26,9 @@ std::string describe_if_unsupported(const NodeProto& node, std::optional<int64_t
   if (!node.domain.empty()) return concat({node.op_type, " (domain ", node.domain});
   check_opset(opset);
   if (node.op_type == "Constant") return "";
-  const OpDef* def = find_operator("", node.op_type);
+  const OpDef* def = find_operator("", current_name(node.op_type));
   if (!def) return concat({node.op_type, " (domain ai.onnx"});
-  if (*opset >= def->since_opset) return "";
+  if (*opset >= def->since_opset || def->name != node.op_type) return "";
   return concat({node.op_type, " (domain ai.onnx, used at opset ", *opset, " but defined since opset ",
                  def->since_opset});
 }

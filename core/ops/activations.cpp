@@ -54,6 +54,10 @@ void define_activations(OpDefs& ops) {
   unary(ops, "HardSwish", "X times X / 6 + 1 / 2 limited to [0, 1].", floats)
       .since(14)
       .formula(on_floats([](auto x) { return x * at_most(at_least(x * (1.0 / 6) + 0.5, 0), 1); }));
+  unary(ops, "Swish", "X * Sigmoid(alpha * X), which is SiLU where alpha is 1.", floats)
+      .since(24)
+      .real("alpha", 1)
+      .formula(on_floats([](auto x, auto alpha) { return x / (1 + exp(-alpha * x)); }));
   unary(ops, "Softplus", "Smooth ReLU: log(1 + e^X).", floats).formula(on_floats([](auto x) {
     return at_least(x, 0) + log1p(exp(-abs(x)));
   }));

@@ -10,9 +10,9 @@
 namespace firecrest {
 namespace {
 
-void check_groups(int64_t groups, Dim channels, const Dims& weights) {
-  if (groups < 1 || groups > INT32_MAX)
-    reject({"group must lie between 1 and ", INT32_MAX, ", not ", groups, "."});
+bool is_transposed(const OpDef& def) { return def.name.starts_with("ConvTranspose"); }
+
+Dim channels_of_convolution(int64_t groups, Dim channels, const Dims& weights) {
   if (weights[0].is_static() && weights[0].value() % groups != 0) {
     reject({"The ", weights[0].value(), " filters of W must divide evenly into ", groups, " groups."});
   }
@@ -21,6 +21,14 @@ void check_groups(int64_t groups, Dim channels, const Dims& weights) {
     reject({"X must have ", (weights[1] * groups).to_string(), " channels for W of shape ",
             to_string(weights), " and group = ", groups, ", not ", channels.to_string(), "."});
   }
+  return weights[0];
+}
+
+Dim channels_of_transposed(int64_t groups, Dim channels, const Dims& weights) {
+  const Dim size = unify(channels, weights[0], "The channels of X and the first size of W");
+  if (size.is_static() && size.value() % groups != 0)
+    reject({"The ", size.value(), " channels of X must divide evenly into ", groups, " groups."});
+  return weights[1] * groups;
 }
 
 void infer_convolution(Inference& in, AxisOrder order) {
@@ -28,13 +36,20 @@ void infer_convolution(Inference& in, AxisOrder order) {
   const Dims& x = in.shape(0);
   const Dims& w = in.shape(1);
   if (w.size() != x.size()) reject({"W must have the rank of X, ", x.size(), ", not ", w.size(), "."});
-  check_groups(attributes.integer("group"), order == AxisOrder::channels_last ? x.back() : x[1], w);
+  const int64_t groups = attributes.integer("group");
+  if (groups < 1 || groups > INT32_MAX)
+    reject({"group must lie between 1 and ", INT32_MAX, ", not ", groups, "."});
+  const bool transposed = is_transposed(in.def());
+  const Dim channels = (transposed ? channels_of_transposed : channels_of_convolution)(
+      groups, order == AxisOrder::channels_last ? x.back() : x[1], w);
   const DimSpan kernel = DimSpan(w).subspan(2);
   if (attributes.has("kernel_shape")) {
     require_shape("The kernel of W", kernel, to_dims(attributes.ints("kernel_shape")));
   }
-  const Dims y = batch_of_images(x[0], w[0], window_output(attributes, image_of(x, order), kernel), order);
-  if (in.has(2)) require_shape("B", in.shape(2), {w[0]});
+  const Dims image =
+      (transposed ? transposed_window_output : window_output)(attributes, image_of(x, order), kernel);
+  const Dims y = batch_of_images(x[0], channels, image, order);
+  if (in.has(2)) require_shape("B", in.shape(2), {channels});
   if (in.has(3)) require_shape("Z", in.shape(3), y);
   in.set_shape(y);
   in.output().order = order;
@@ -80,10 +95,44 @@ void convolve(const KernelCall& call) {
   write_from(y, call.outputs[0]);
 }
 
+/// Each element of the image adds its multiple of the filters to a patch of the result.
+void convolve_transposed(const KernelCall& call) {
+  const IntSpan x_shape = call.inputs[0].shape;
+  const IntSpan w_shape = call.inputs[1].shape;
+  const IntSpan y_shape = call.outputs[0].shape;
+  const Window window = resolve_transposed_window(call.attributes, x_shape.subspan(2), w_shape.subspan(2));
+  const size_t channels = w_shape[0];
+  const size_t group_channels = channels / call.attributes.integer("group");
+  const size_t group_filters = w_shape[1];
+  const size_t positions = element_count(x_shape.subspan(2));
+  const size_t kernel_size = element_count(w_shape.subspan(2));
+  const size_t result_size = element_count(y_shape.subspan(2));
+
+  const auto x = read_as<double>(call.inputs[0]);
+  const auto w = read_as<double>(call.inputs[1]);
+  const auto bias =
+      call.inputs[2].present() ? read_as<double>(call.inputs[2]) : std::vector<double>(y_shape[1]);
+  std::vector<double> y(call.outputs[0].count());
+  for (size_t i = 0; i < y.size(); ++i) y[i] = bias[i / result_size % bias.size()];
+  for (size_t position = 0; position < positions && !x.empty(); ++position) {
+    const std::vector<Tap> taps = taps_at(window, position);
+    for (size_t plane = 0; plane < x.size() / positions; ++plane) {
+      const double value = x[plane * positions + position];
+      for (size_t i = 0; i < group_filters; ++i) {
+        const double* filter = &w[(plane % channels * group_filters + i) * kernel_size];
+        double* result = &y[(plane / group_channels * group_filters + i) * result_size];
+        for (const Tap tap : taps) result[tap.image] += value * filter[tap.kernel];
+      }
+    }
+  }
+  write_from(y, call.outputs[0]);
+}
+
 Variable& plain_convolution(const Operator& op, Variable& x, Builder& b) {
   Attributes attributes = op.attributes();
   attributes.erase("min").erase("max");
-  return b.add("Conv", {&x, &op.input("W"), op.optional_input("B")}, std::move(attributes));
+  return b.add(is_transposed(op.def()) ? "ConvTranspose" : "Conv",
+               {&x, &op.input("W"), op.optional_input("B")}, std::move(attributes));
 }
 
 Variable& add_residual_and_clamp(const Operator& op, Variable& y, Builder& b) {
@@ -104,6 +153,10 @@ OpDef& describe_convolution(OpDef& op, DTypeSet dtypes, size_t lowest_rank, size
   op.input("X", dtypes).rank(lowest_rank, highest_rank);
   op.input("W", Like{"X"}).rank(lowest_rank, highest_rank);
   op.input("B", Like{"X"}).optional().rank(1);
+  if (is_transposed(op)) {
+    op.optional_attribute("output_padding", AttributeKind::integers)
+        .optional_attribute("output_shape", AttributeKind::integers);
+  }
   return with_window_attributes(op)
       .integer("group", 1)
       .optional_attribute("kernel_shape", AttributeKind::integers);
@@ -128,6 +181,19 @@ void define_convolutions(OpDefs& ops) {
       .decompose(decompose_channels_first);
 
   describe_fused(ops.emplace_back("ConvNhwc", "FusedConv with X, Z and the result channels-last."), 4, 4)
+      .infer(infer_channels_last)
+      .decompose(decompose_channels_last);
+
+  describe_convolution(
+      ops.emplace_back("ConvTranspose", "Spreads each pixel through filters and adds a bias."),
+      dtypes::floats, 3, max_rank)
+      .output("Y", Like{"X"})
+      .infer(infer_channels_first)
+      .reference(convolve_transposed);
+
+  describe_fused(
+      ops.emplace_back("ConvTransposeNhwc", "Clip(ConvTranspose(X, W, B) + Z, min, max), channels-last."), 4,
+      4)
       .infer(infer_channels_last)
       .decompose(decompose_channels_last);
 }

@@ -24,6 +24,7 @@ void define_padding(OpDefs& ops);
 void define_indexing(OpDefs& ops);
 void define_convolutions(OpDefs& ops);
 void define_pooling(OpDefs& ops);
+void define_resize(OpDefs& ops);
 void define_matmuls(OpDefs& ops);
 void define_normalizations(OpDefs& ops);
 void define_reductions(OpDefs& ops);

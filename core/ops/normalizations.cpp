@@ -132,6 +132,30 @@ void layer_normalization(const KernelCall& call) {
   write_if_wanted(inverse_deviations, call.outputs[2]);
 }
 
+void infer_rms_normalization(Inference& in) {
+  axis_of(in.attributes(), in.shape(0).size());
+  require_broadcast_to("scale", in.shape(1), in.shape(0));
+  in.set_shape(in.shape(0));
+}
+
+void rms_normalization(const KernelCall& call) {
+  const IntSpan shape = call.inputs[0].shape;
+  const double epsilon = call.attributes.real("epsilon");
+  Values x = read_as<double>(call.inputs[0]);
+  const Values scale = read_broadcast(call.inputs[1], shape);
+  const AxisGroups rows(shape, axis_of(call.attributes, shape.size()), shape.size());
+  for (size_t row = 0; row < rows.count(); ++row) {
+    double squares = 0;
+    for (const double value : rows.gather(x, row)) squares += value * value;
+    const double root = std::sqrt(squares / static_cast<double>(rows.group_size()) + epsilon);
+    for (size_t member = 0; member < rows.group_size(); ++member) {
+      const size_t i = rows.offset(row, member);
+      x[i] = x[i] / root * scale[i];
+    }
+  }
+  write_from(x, call.outputs[0]);
+}
+
 void infer_softmax(Inference& in) {
   axis_of(in.attributes(), in.shape(0).size());
   in.set_shape(in.shape(0));
@@ -157,8 +181,8 @@ void softmax(const KernelCall& call, bool as_logarithm) {
 }
 
 OpDef& describe_softmax(OpDef& op) {
-  op.input("input", dtypes::floats).rank(1, max_rank).output("output", Like{"input"});
-  return op.integer("axis", -1).infer(infer_softmax).in_place();
+  op.input("input", dtypes::floats).rank(1, max_rank).destroyable().output("output", Like{"input"});
+  return op.integer("axis", -1).infer(infer_softmax);
 }
 
 }  // namespace
@@ -186,6 +210,7 @@ void define_normalizations(OpDefs& ops) {
       .since(17)
       .input("X", dtypes::floats)
       .rank(1, max_rank)
+      .destroyable()
       .input("Scale", Like{"X"})
       .input("B", Like{"X"})
       .optional()
@@ -199,8 +224,21 @@ void define_normalizations(OpDefs& ops) {
       .integer("stash_type", 1)
       .output_dtype(stash_dtype)
       .infer(infer_layer_normalization)
-      .reference(layer_normalization)
-      .in_place();
+      .reference(layer_normalization);
+
+  ops.emplace_back("RMSNormalization",
+                   "Divides by the root mean square of the axes from `axis` on, then scales.")
+      .since(23)
+      .input("X", dtypes::floats)
+      .rank(1, max_rank)
+      .destroyable()
+      .input("scale", dtypes::floats)
+      .output("Y", Like{"scale"})
+      .integer("axis", -1)
+      .real("epsilon", 1e-5F)
+      .integer("stash_type", 1)
+      .infer(infer_rms_normalization)
+      .reference(rms_normalization);
 
   describe_softmax(ops.emplace_back("Softmax", "e^x, scaled to sum to 1 along an axis."))
       .reference([](const KernelCall& call) { softmax(call, false); });

@@ -88,6 +88,63 @@ std::vector<SymbolicAxis> slide(const Attributes& attributes, DimSpan image, Dim
   return axes;
 }
 
+/// The sizes that `output_shape` asks for, or none. Some exporters put the batch and the channels first.
+Ints wanted_sizes(const Attributes& attributes, size_t rank) {
+  Ints sizes = attributes.has("output_shape") ? attributes.ints("output_shape") : Ints();
+  if (sizes.size() == rank + 2) sizes.erase(sizes.begin(), sizes.begin() + 2);
+  return sizes.empty() ? sizes : values_of({{"output_shape", sizes}}, "output_shape", rank, 1);
+}
+
+/// The axes of a transposed convolution, whose padding is cut off the result.
+std::vector<SymbolicAxis> spread(const Attributes& attributes, DimSpan image, DimSpan kernel) {
+  const size_t rank = image.size();
+  const std::string& auto_pad = attributes.text("auto_pad");
+  const Ints strides = values_of(attributes, "strides", rank, 1);
+  const Ints dilations = values_of(attributes, "dilations", rank, 1);
+  const Ints additions = values_of(attributes, "output_padding", rank, 0);
+  const Ints wanted = wanted_sizes(attributes, rank);
+  const bool is_explicit = auto_pad == "NOTSET" && wanted.empty();
+  const Ints pads = is_explicit ? values_of(attributes, "pads", 2 * rank, 0) : Ints(2 * rank);
+
+  std::vector<SymbolicAxis> axes;
+  for (size_t i = 0; i < rank; ++i) {
+    SymbolicAxis axis{strides[i], dilations[i], pads[i], 0, 0};
+    const Dim covered = (image[i] - 1) * axis.stride + extent_of(kernel[i], axis.dilation);
+    if (wanted.empty() && !auto_pad.starts_with("SAME")) {
+      axis.output = covered + additions[i] - pads[i] - pads[rank + i];
+    } else {
+      axis.output = wanted.empty() ? image[i] * axis.stride : wanted[i];
+      const Dim total = max(covered + additions[i] - axis.output, 0);
+      axis.pad_before = floor_div(auto_pad == "SAME_UPPER" ? total : total + 1, 2);
+    }
+    if (axis.output.is_static() && axis.output.value() < 1)
+      reject({"A size of the result would be ", axis.output.value(), "; it must be at least 1."});
+    axis.pad_after = covered - axis.pad_before - axis.output;
+    axes.push_back(axis);
+  }
+  return axes;
+}
+
+Dims outputs_of(const std::vector<SymbolicAxis>& axes) {
+  Dims sizes;
+  for (const SymbolicAxis& axis : axes) sizes.push_back(axis.output);
+  return sizes;
+}
+
+Window resolved(const std::vector<SymbolicAxis>& axes, IntSpan image, IntSpan kernel) {
+  Window window;
+  for (const SymbolicAxis& axis : axes) {
+    window.push_back({.input = image[window.size()],
+                      .output = axis.output.value(),
+                      .kernel = kernel[window.size()],
+                      .stride = axis.stride,
+                      .dilation = axis.dilation,
+                      .pad_before = axis.pad_before.value(),
+                      .pad_after = axis.pad_after.value()});
+  }
+  return window;
+}
+
 }  // namespace
 
 OpDef& with_window_attributes(OpDef& op) {
@@ -98,22 +155,20 @@ OpDef& with_window_attributes(OpDef& op) {
 }
 
 Dims window_output(const Attributes& attributes, DimSpan image, DimSpan kernel) {
-  Dims sizes;
-  for (const SymbolicAxis& axis : slide(attributes, image, kernel)) sizes.push_back(axis.output);
-  return sizes;
+  return outputs_of(slide(attributes, image, kernel));
 }
 
 Window resolve_window(const Attributes& attributes, IntSpan image, IntSpan kernel) {
-  Window window;
-  for (const SymbolicAxis& axis : slide(attributes, to_dims(image), to_dims(kernel))) {
-    window.push_back({.input = image[window.size()],
-                      .output = axis.output.value(),
-                      .kernel = kernel[window.size()],
-                      .stride = axis.stride,
-                      .dilation = axis.dilation,
-                      .pad_before = axis.pad_before.value(),
-                      .pad_after = axis.pad_after.value()});
-  }
+  return resolved(slide(attributes, to_dims(image), to_dims(kernel)), image, kernel);
+}
+
+Dims transposed_window_output(const Attributes& attributes, DimSpan image, DimSpan kernel) {
+  return outputs_of(spread(attributes, image, kernel));
+}
+
+Window resolve_transposed_window(const Attributes& attributes, IntSpan image, IntSpan kernel) {
+  Window window = resolved(spread(attributes, to_dims(image), to_dims(kernel)), image, kernel);
+  for (WindowAxis& axis : window) std::swap(axis.input, axis.output);
   return window;
 }
 

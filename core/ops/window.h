@@ -25,6 +25,13 @@ Window resolve_window(const Attributes& attributes, IntSpan image, IntSpan kerne
 /// The paddings before each axis and then after each, as in `pads`. Nothing where only a run can tell.
 std::optional<Ints> fixed_padding(const Attributes& attributes, DimSpan image, DimSpan kernel);
 
+/// The sizes of a transposed convolution's result. Rejects malformed attributes.
+Dims transposed_window_output(const Attributes& attributes, DimSpan image, DimSpan kernel);
+
+/// The window of the convolution that leads from a transposed one's result back to its `image`. `pad_after`
+/// is negative where the result goes on past the last window.
+Window resolve_transposed_window(const Attributes& attributes, IntSpan image, IntSpan kernel);
+
 /// The spatial axes of a batch of images.
 DimSpan image_of(DimSpan shape, AxisOrder order);
 
