@@ -77,7 +77,7 @@ Variable& Graph::new_variable(std::string name, ValueType type) {
 
 Variable& Graph::add_input(std::string name, ValueType type) {
   if (!input_names_.insert(name).second)
-    fail(ErrorCode::invalid_edit, {"Two inputs are named \"", name, "\"."});
+    fail(ErrorCode::invalid_model, {"Two inputs are named \"", name, "\"."});
   Variable& input = *inputs_.emplace_back(&new_variable(std::move(name), std::move(type)));
   input.is_graph_input_ = true;
   return input;

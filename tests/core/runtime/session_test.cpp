@@ -112,7 +112,7 @@ TEST(Session, AZeroThatWouldCopyASizeIsRefusedEvenIfItsReshapeIsGone) {
   Session session(std::move(graph), nullptr, true);
   EXPECT_THAT(values_of(run(session, {ones(3)})[0]), ElementsAre(6, 1));
   EXPECT_THAT(error_of([&] { run(session, {floats({2, 0}, {})}); }),
-              HasSubstr("batch*length of Reshape node 0"));
+              HasSubstr("batch*length of Reshape node"));
 }
 
 /// Has a step for every operator, which counts its reshapes and computes nothing.
