@@ -131,7 +131,7 @@ OpDef& OpDef::decompose(Decompose function) {
 }
 OpDef& OpDef::formula(const ElementLoops& loops) {
   emit = &loops;
-  return *this;
+  return in_place();
 }
 OpDef& OpDef::symbolic(Symbolic function) {
   symbolic_formula = function;

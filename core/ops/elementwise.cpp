@@ -125,10 +125,7 @@ double as_operand(const AttributeDef& def, const Attributes& attributes) {
 }  // namespace
 
 OpDef& elementwise(OpDefs& ops, std::string_view name, std::string_view description) {
-  return ops.emplace_back(name, description)
-      .infer(infer_elementwise)
-      .reference(reference_elementwise)
-      .in_place();
+  return ops.emplace_back(name, description).infer(infer_elementwise).reference(reference_elementwise);
 }
 
 OpDef& unary(OpDefs& ops, std::string_view name, std::string_view description, DTypeSet dtypes) {

@@ -1,5 +1,6 @@
 #include "core/plan/plan.h"
 
+#include "core/plan/aliasing.h"
 #include "core/plan/slots.h"
 #include "core/shape/shape.h"
 
@@ -29,36 +30,55 @@ Role role_of(const Operator& op, const Plan& plan, const std::vector<bool>& know
   return Role::shape_arithmetic;
 }
 
-}  // namespace
-
-Plan make_plan(const Graph& graph) {
+/// Roles, and the trees of views with their roots.
+Plan plan_without_sharing(const Graph& graph) {
   Plan plan;
   for (size_t id = 0; id < graph.variable_ids(); ++id) plan.roots.push_back(&graph.variable_with_id(id));
   std::vector<bool> known_early(graph.variable_ids());
-  // By variable id: one more than the number of the segment whose step writes it.
-  std::vector<size_t> written_in(graph.variable_ids());
-
   for (const Operator* op : graph.sorted_operators()) {
-    for (size_t index = 0; index < op->inputs().size(); ++index) {
-      if (decides_shape(*op, index) &&
-          written_in[plan.root_of(op->input(index)).id()] > plan.segment_ends.size()) {
-        plan.segment_ends.push_back(plan.order.size());
-      }
-    }
     const Role role = role_of(*op, plan, known_early);
     plan.order.push_back({op, role});
     for (const Variable* output : op->outputs()) {
       if (!output) continue;
       if (role == Role::view) plan.roots[output->id()] = &plan.root_of(op->input(0));
-      if (role == Role::step) written_in[output->id()] = plan.segment_ends.size() + 1;
       known_early[output->id()] = role == Role::shape_arithmetic;
     }
-    if (op->def().has_shapes_from_running) plan.segment_ends.push_back(plan.order.size());
+  }
+  return plan;
+}
+
+void cut_into_segments(Plan& plan) {
+  // By variable id: one more than the number of the segment whose step writes it.
+  std::vector<size_t> written_in(plan.roots.size());
+  for (size_t position = 0; position < plan.order.size(); ++position) {
+    const Operator& op = *plan.order[position].op;
+    for (size_t index = 0; index < op.inputs().size(); ++index) {
+      if (decides_shape(op, index) &&
+          written_in[plan.root_of(op.input(index)).id()] > plan.segment_ends.size())
+        plan.segment_ends.push_back(position);
+    }
+    for (const Variable* output : op.outputs()) {
+      if (output && plan.order[position].role == Role::step)
+        written_in[output->id()] = plan.segment_ends.size() + 1;
+    }
+    if (op.def().has_shapes_from_running) plan.segment_ends.push_back(position + 1);
   }
   if (plan.segment_ends.empty() || plan.segment_ends.back() < plan.order.size())
     plan.segment_ends.push_back(plan.order.size());
+}
+
+}  // namespace
+
+Plan make_plan(const Graph& graph, AliasMode mode) {
+  Plan plan = plan_without_sharing(graph);
+  const bool has_reordered = choose_destroyers(graph, plan, mode);
+  cut_into_segments(plan);
   assign_slots(graph, plan);
-  return plan;
+  if (!has_reordered) return plan;
+  // A reader that runs earlier keeps its own result alive for longer, which can cost more than it saves.
+  Plan fast = make_plan(graph, AliasMode::fast);
+  const auto bytes = [&](const Plan& of) { return estimate_memory(graph, of, typical_size).working_bytes; };
+  return std::move(bytes(fast) < bytes(plan) ? fast : plan);
 }
 
 }  // namespace firecrest

@@ -18,6 +18,16 @@ enum class Role : uint8_t {
 struct PlannedOperator {
   const Operator* op;
   Role role;
+  /// The root whose storage its first output takes over, for a step that works in place.
+  const Variable* destroyed = nullptr;
+};
+
+enum class AliasMode : uint8_t {
+  /// A step destroys only what it is the last to read as it is, such as a value with no other reader. That
+  /// needs no search for cycles.
+  fast,
+  /// Other readers are also moved ahead of a step, where that closes no cycle and costs no memory.
+  full,
 };
 
 /// What is decided once for a graph and holds for every shape: the order of work and who shares memory.
@@ -42,11 +52,16 @@ inline bool reads_data(const Operator& op, size_t input) {
   return op.optional_input(input) && op.def().input_port(input).need != Need::shape_only;
 }
 
+/// Like `reads_data`, but a view only hands on the address of its first input.
+inline bool reads_bytes(const Operator& op, size_t input) {
+  return reads_data(op, input) && !(op.def().is_view && input == 0);
+}
+
 inline bool decides_shape(const Operator& op, size_t input) {
   return op.optional_input(input) && op.def().input_port(input).need == Need::data_for_shape;
 }
 
 /// The graph must outlive the plan, unchanged.
-Plan make_plan(const Graph& graph);
+Plan make_plan(const Graph& graph, AliasMode mode = AliasMode::full);
 
 }  // namespace firecrest

@@ -6,8 +6,6 @@
 namespace firecrest {
 namespace {
 
-/// Stands in for sizes that only a run will tell. It decides how well slots fit, never whether they are safe.
-constexpr int64_t typical_size = 32;
 constexpr size_t lives_on = SIZE_MAX;
 
 class SlotAssigner {
@@ -25,9 +23,9 @@ class SlotAssigner {
   /// their readers, and the latter is kept from run to run.
   void find_last_reads(const Graph& graph) {
     for (size_t position = 0; position < plan_.order.size(); ++position) {
-      const auto [op, role] = plan_.order[position];
+      const auto [op, role, destroyed] = plan_.order[position];
       for (size_t index = 0; index < op->inputs().size(); ++index) {
-        if (!reads_data(*op, index)) continue;
+        if (!reads_bytes(*op, index)) continue;
         size_t& last = last_read_[plan_.root_of(op->input(index)).id()];
         if (last != lives_on) last = position;
       }
@@ -40,16 +38,15 @@ class SlotAssigner {
   }
 
   void place(size_t position) {
-    const auto [op, role] = plan_.order[position];
+    const auto [op, role, destroyed] = plan_.order[position];
     for (const Variable* output : op->outputs()) {
       if (!output || role == Role::view) continue;
       size_t& slot = plan_.slots[output->id()];
       if (role == Role::shape_arithmetic) {
         slot = new_slot();
-      } else if (const Variable* victim =
-                     output == &op->output() ? overwritable_root(*op, position) : nullptr) {
-        slot = plan_.slots[victim->id()];
-        last_read_[victim->id()] = lives_on;
+      } else if (destroyed && output == op->outputs()[0]) {
+        slot = plan_.slots[destroyed->id()];
+        last_read_[destroyed->id()] = lives_on;
       } else {
         slot = take_slot(estimate_bytes(output->type(), typical_size));
       }
@@ -59,17 +56,6 @@ class SlotAssigner {
         if (value) release_if_dead(plan_.root_of(*value), position);
       }
     }
-  }
-
-  const Variable* overwritable_root(const Operator& op, size_t position) const {
-    const Variable& output = op.output();
-    if (op.inputs().empty() || !op.def().inputs[0].is_destroyable || !output.shape()) return nullptr;
-    for (const Variable* input : op.inputs()) {
-      if (!input || input->dtype() != output.dtype() || input->shape() != output.shape()) continue;
-      const Variable& root = plan_.root_of(*input);
-      if (last_read_[root.id()] == position) return &root;
-    }
-    return nullptr;
   }
 
   void release_if_dead(const Variable& root, size_t position) {
@@ -113,6 +99,19 @@ int64_t estimate_bytes(const ValueType& type, int64_t symbol_size) {
                      max_tensor_bytes);
   }
   return bytes;
+}
+
+MemoryEstimate estimate_memory(const Graph& graph, const Plan& plan, int64_t symbol_size) {
+  MemoryEstimate estimate;
+  std::vector<uint64_t> slot_bytes(plan.slot_count);
+  for (size_t id = 0; id < plan.slots.size(); ++id) {
+    if (plan.slots[id] == Plan::no_slot) continue;
+    const uint64_t bytes = estimate_bytes(graph.variable_with_id(id).type(), symbol_size);
+    slot_bytes[plan.slots[id]] = std::max(slot_bytes[plan.slots[id]], bytes);
+    estimate.unplanned_bytes += bytes;
+  }
+  for (const uint64_t bytes : slot_bytes) estimate.working_bytes += bytes;
+  return estimate;
 }
 
 }  // namespace firecrest

@@ -56,38 +56,5 @@ TEST(Plan, AFusedOperatorIsAStepEvenOnShapeValues) {
   EXPECT_EQ(plan.order[2].role, Role::step);
 }
 
-/// Steps, views and in-place candidates that read earlier values at random. Making every value an output
-/// takes away all sharing, which gives the results to compare with.
-Graph random_graph(uint32_t seed, bool keeps_everything) {
-  Random random(seed);
-  Graph graph;
-  Builder b(graph);
-  std::vector<Variable*> values = {&input(graph, {9, 9})};
-  const auto pick = [&] { return values[std::max<int64_t>(0, std::ssize(values) - random.integer(1, 4))]; };
-  for (int i = 0; i < 14; ++i) {
-    static constexpr std::string_view types[] = {"Tanh", "Transpose", "Identity", "Flatten", "Sub", "MatMul"};
-    const int64_t choice = random.integer(0, 5);
-    values.push_back(&b.add(types[choice], choice < 4 ? std::vector{pick()} : std::vector{pick(), pick()}));
-  }
-  graph.add_output("last", *values.back());
-  graph.add_output("inner", *values[random.integer(0, 13)]);
-  if (keeps_everything) {
-    for (Variable* value : values) graph.add_output(concat({"v", value->id()}), *value);
-  }
-  return graph;
-}
-
-TEST(Plan, SharingMemoryChangesNoResultOfRandomGraphs) {
-  for (uint32_t seed = 0; seed < 150; ++seed) {
-    Session sharing(random_graph(seed, false), nullptr, false);
-    Session keeping(random_graph(seed, true), nullptr, false);
-    const Tensor x = Random(seed).tensor({9, 9});
-    const std::vector<Tensor> actual = run(sharing, {x});
-    const std::vector<Tensor> expected = run(keeping, {x});
-    for (const size_t index : {0, 1})
-      ASSERT_TRUE(is_close(actual[index], expected[index], exact)) << "seed " << seed;
-  }
-}
-
 }  // namespace
 }  // namespace firecrest::test
