@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "core/base/convert.h"
+#include "core/passes/pipeline.h"
 #include "core/passes/rules.h"
 #include "core/shape/shape.h"
 
@@ -9,6 +10,8 @@ namespace {
 
 /// A result may outgrow its inputs by this much. Past it, as with a large Expand, the operator stays.
 constexpr uint64_t max_growth_bytes = 1 << 20;
+/// The same for a file, where it is about what the operator and its names would take.
+constexpr int64_t max_file_growth_bytes = 512;
 /// Larger results stay lazy, so that a transposed or cast weight is in memory only while it is packed.
 constexpr uint64_t max_eager_bytes = 1 << 14;
 /// Bounds how deep a lazy constant recurses, and how much it computes again on each load.
@@ -16,12 +19,16 @@ constexpr int max_lazy_cost = 8;
 
 using Operands = std::vector<std::optional<Constant>>;
 
+bool is_layer(const Operator& op) {
+  return op.is("Conv") || op.is("ConvTranspose") || op.is("Gemm") || op.is("MatMul");
+}
+
 /// Whether a layer takes the value as its weights, at most a few operators on. Weights must be a constant to
 /// be packed, also where a model generates them or widens them from a narrower type.
 bool becomes_weights(const Variable& value, int operators_between = 4) {
   return std::ranges::any_of(value.users(), [&](Use use) {
     const Operator& user = *use.op;
-    if (user.is("Conv") || user.is("Gemm") || user.is("MatMul")) return use.input == 1;
+    if (is_layer(user)) return use.input == 1;
     const auto is_ready = [&](const Variable* input) {
       return !input || input == &value || input->constant();
     };
@@ -115,4 +122,39 @@ Replacement fold_constants(const Operator& op, Builder& b) {
       Constant(op.output().dtype(), *static_sizes(*op.output().shape()), fill, std::move(present)));
 }
 
+Replacement fold_constants_without_growth(const Operator& op, Builder& b) {
+  int64_t growth = 0;
+  for (const Variable* input : op.inputs()) {
+    if (!input) continue;
+    if (!input->constant()) return no_change;
+    // What others read stays in the file.
+    const std::span<const Use> users = input->users();
+    if (!input->is_graph_output() && std::ranges::all_of(users, [&](Use use) { return use.op == &op; }))
+      growth -= static_cast<int64_t>(byte_size(input->dtype(), input->constant()->shape()) / users.size());
+  }
+  for (const Variable* output : op.outputs()) {
+    const std::optional<Ints> shape =
+        output && output->shape() ? static_sizes(*output->shape()) : std::nullopt;
+    if (shape) growth += static_cast<int64_t>(byte_size(output->dtype(), *shape));
+  }
+  return growth > max_file_growth_bytes ? no_change : fold_constants(op, b);
+}
+
 }  // namespace firecrest::rules
+
+bool firecrest::has_unfolded_weights(const Graph& graph) {
+  std::vector<bool> is_foldable(graph.operator_ids());
+  const auto is_folded_later = [&](const Variable* value) {
+    return value->producer() && is_foldable[value->producer()->id()];
+  };
+  const auto is_fixed = [&](const Variable* value) {
+    return !value || value->constant() || is_folded_later(value);
+  };
+  for (const Operator* op : graph.sorted_operators()) {
+    if (rules::is_layer(*op) && is_folded_later(&op->input(1))) return true;
+    if (std::ranges::any_of(op->bodies(), [](const Graph* body) { return has_unfolded_weights(*body); }))
+      return true;
+    is_foldable[op->id()] = !op->inputs().empty() && std::ranges::all_of(op->inputs(), is_fixed);
+  }
+  return false;
+}

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/passes/merging.h"
 #include "core/passes/rules.h"
 
 namespace firecrest {
@@ -20,6 +21,7 @@ enum Stages : uint8_t {
   finishing = 8,
   /// So whatever a rule builds from constants is folded before the next one sees it.
   always = 15,
+  first_and_last = simplifying | finishing,
 };
 
 struct Schedule {
@@ -40,6 +42,11 @@ struct Schedule {
     add(always, {"no-ops",
                  "Removes identities, and casts, reshapes and transposes that change nothing.",
                  {{"remove_no_op", remove_no_op}, {"merge_transposes", merge_transposes}}});
+    add(first_and_last, {"merge",
+                         "Computes equal operators on equal inputs once.",
+                         {{"merge_common_subexpressions", MergeCommonSubexpressions()}}});
+    add(first_and_last,
+        {"share-constants", "Keeps one of each set of equal constants.", {}, share_constants});
     add(always, {"fold",
                  "Computes operators on constants, unless the result is much larger.",
                  {{"fold_constants", fold_constants}}});
@@ -109,8 +116,12 @@ class Optimizer {
     for (size_t index = 0; index < all_passes().size(); ++index) {
       const Pass& pass = all_passes()[index];
       if ((schedule().stages[index] & stage) == 0 || is_skipped(pass.name)) continue;
+      if (pass.on_whole_graph) pass.on_whole_graph(graph, count_);
       for (const Rule& rule : pass.rules) {
-        if (!is_skipped(rule.name)) rules.push_back(rule);
+        if (is_skipped(rule.name)) continue;
+        rules.push_back(rule);
+        if (options_.is_for_a_file && rule.name == "fold_constants")
+          rules.back().apply = fold_constants_without_growth;
       }
     }
     rewrite(graph, rules, count_);
@@ -130,7 +141,7 @@ void optimize_graph(Graph& graph, const PassOptions& options, RewriteCount& coun
 
 void optimize_graph(Graph& graph) {
   RewriteCount count;
-  optimize_graph(graph, {}, count);
+  optimize_graph(graph, {.is_for_a_file = false}, count);
 }
 
 void convert_to_channels_last(Graph& graph) {
