@@ -1,7 +1,10 @@
 #include "core/onnx/graph_import.h"
 
+#include <algorithm>
+
 #include "core/base/error.h"
 #include "core/onnx/attribute_values.h"
+#include "core/onnx/body_import.h"
 #include "core/onnx/node_order.h"
 #include "core/onnx/upgrades.h"
 #include "core/onnx/value_types.h"
@@ -14,66 +17,9 @@ namespace {
 constexpr uint64_t inlining_budget = uint64_t{256} << 20;
 constexpr uint64_t bytes_per_inlined_node = 1024;
 
-/// No operator has nearly as many, and `Attributes` looks names up one by one.
-constexpr size_t max_attributes = 256;
-
-[[noreturn]] void rethrow_about(std::initializer_list<Text> subject, const Error& error) {
-  fail(error.code(), {concat(subject), ": ", error.what()});
+bool takes_bodies(const OpDef& def) {
+  return std::ranges::find(def.attributes, AttributeKind::graph, &AttributeDef::kind) != def.attributes.end();
 }
-
-struct BoundAttribute {
-  std::string_view name;
-  const AttributeProto* value;
-};
-using BoundAttributes = std::vector<BoundAttribute>;
-
-/// The names that nodes can see: those of the main graph, or of one call of a function.
-struct Scope {
-  void define(std::string_view name, Variable* value) {
-    if (names.contains(name)) fail(ErrorCode::invalid_model, {"The value \"", name, "\" is defined twice."});
-    names[name] = values.size();
-    values.push_back(value);
-  }
-
-  Variable* find(std::string_view name) const {
-    const auto found = names.find(name);
-    return found == names.end() ? nullptr : values[found->second];
-  }
-
-  /// The node's attributes, where one that refers to an attribute that the call lacks is left out.
-  BoundAttributes bind(const NodeProto& node) const {
-    if (node.attributes.size() > max_attributes) {
-      fail(ErrorCode::invalid_model, {describe(node), " has more than ", max_attributes, " attributes."});
-    }
-    BoundAttributes bound;
-    for (const AttributeProto& attribute : node.attributes) {
-      const AttributeProto* value = attribute.reference.empty() ? &attribute : argument(attribute.reference);
-      if (value) bound.push_back({attribute.name, value});
-    }
-    return bound;
-  }
-
-  const AttributeProto* argument(std::string_view name) const {
-    const auto found = argument_names.find(name);
-    return found == argument_names.end() ? nullptr : arguments[found->second].value;
-  }
-
-  /// A later argument hides an earlier one of its name.
-  void add_argument(BoundAttribute argument) {
-    argument_names[argument.name] = arguments.size();
-    arguments.push_back(argument);
-  }
-
-  std::optional<int64_t> opset;
-  /// Keeps the names inside different calls apart.
-  std::string prefix;
-  int depth = 0;
-  NameIndex names;
-  /// Null for an input that a call leaves out.
-  std::vector<Variable*> values;
-  NameIndex argument_names;
-  BoundAttributes arguments;
-};
 
 class GraphImporter {
  public:
@@ -81,20 +27,26 @@ class GraphImporter {
       : model_(model), tensors_{outline, external_data, graph_.strings()} {}
 
   Graph import() && {
-    Scope scope;
-    scope.opset = model_.opset;
-    add_initializers(scope);
+    Scope scope{graph_, model_.opset};
+    add_initializers(model_.graph, scope);
     add_inputs(scope);
     add_nodes(model_.graph.nodes, scope);
-    add_outputs(scope);
+    if (model_.graph.outputs.empty()) fail(ErrorCode::invalid_model, {"The model has no outputs."});
+    add_outputs(model_.graph, scope);
     return std::move(graph_);
   }
 
  private:
-  void add_initializers(Scope& scope) {
-    for (const TensorProto& tensor : model_.graph.initializers) {
+  void fill_body(const GraphProto& body, Scope& scope) {
+    add_initializers(body, scope);
+    add_nodes(body.nodes, scope);
+    add_outputs(body, scope);
+  }
+
+  void add_initializers(const GraphProto& graph, Scope& scope) {
+    for (const TensorProto& tensor : graph.initializers) {
       try {
-        scope.define(tensor.name, &graph_.add_constant(tensors_.read(tensor), std::string(tensor.name)));
+        scope.define(tensor.name, &scope.graph.add_constant(tensors_.read(tensor), std::string(tensor.name)));
       } catch (const Error& error) {
         rethrow_about({"Initializer \"", tensor.name, "\""}, error);
       }
@@ -113,10 +65,10 @@ class GraphImporter {
     }
   }
 
-  void add_outputs(const Scope& scope) {
-    if (model_.graph.outputs.empty()) fail(ErrorCode::invalid_model, {"The model has no outputs."});
-    for (const ValueInfoProto& output : model_.graph.outputs) {
-      graph_.add_output(std::string(output.name), output_named(output.name, scope), declared_type(output));
+  static void add_outputs(const GraphProto& graph, const Scope& scope) {
+    for (const ValueInfoProto& output : graph.outputs) {
+      scope.graph.add_output(std::string(output.name), output_named(output.name, scope),
+                             declared_type(output));
     }
   }
 
@@ -129,18 +81,9 @@ class GraphImporter {
     return *value;
   }
 
-  /// An output's type is only shown to users, so one that makes no sense gives way to the inferred one.
-  static ValueType declared_type(const ValueInfoProto& output) {
-    try {
-      return parse_value_type(output.type);
-    } catch (const Error&) {
-      return {};
-    }
-  }
-
   void add_nodes(const std::vector<NodeProto>& nodes, Scope& scope) {
     for (const NodeProto* node : sort_nodes(nodes, scope.names)) {
-      const size_t first_new_id = graph_.variable_ids();
+      const size_t first_new_id = scope.graph.variable_ids();
       const std::vector<Variable*> results = add_node(*node, scope);
       for (size_t index = 0; index < node->outputs.size(); ++index) {
         const std::string_view name = node->outputs[index];
@@ -163,16 +106,19 @@ class GraphImporter {
     for (const std::string_view input : node.inputs)
       inputs.push_back(input.empty() ? nullptr : scope.find(input));
     const BoundAttributes bound = scope.bind(node);
-    if (scope.depth > 0) spend_on_inlining(node, bound, scope);
+    if (scope.is_in_function) spend_on_inlining(node, bound, scope);
     if (const FunctionProto* function = model_.function_called_by(node)) {
       return inline_call(node, *function, inputs, bound, scope);
     }
 
+    const OpDef* def = node.op_type == "Constant" ? nullptr : &operator_named(current_name(node.op_type));
+    const bool has_bodies = def && takes_bodies(*def);
     Attributes attributes;
     try {
-      for (const auto& [key, value] : bound) attributes.set(key, read_attribute(*value, tensors_));
-      if (node.op_type == "Constant")
-        return {&graph_.add_constant(constant_node_value(attributes, graph_.strings()))};
+      for (const auto& [key, value] : bound) {
+        if (!has_bodies || value->graphs.empty()) attributes.set(key, read_attribute(*value, tensors_));
+      }
+      if (!def) return {&scope.graph.add_constant(constant_node_value(attributes, graph_.strings()))};
       // A kernel reads its attributes on each run, long after the file has been let go.
       for (const auto& [key, value] : bound) {
         const auto* tensor = std::get_if<Constant>(attributes.find(key));
@@ -184,14 +130,11 @@ class GraphImporter {
     std::vector<bool> wanted;
     wanted.reserve(node.outputs.size());
     for (const std::string_view output : node.outputs) wanted.push_back(!output.empty());
-    Draft draft{graph_,
-                operator_named(current_name(node.op_type)),
-                std::move(name),
-                *scope.opset,
-                std::move(inputs),
-                std::move(attributes),
-                std::move(wanted),
-                std::nullopt};
+    Draft draft{scope.graph,       *def,
+                std::move(name),   *scope.opset,
+                std::move(inputs), std::move(attributes),
+                std::move(wanted), std::nullopt};
+    if (has_bodies) bodies_.add_bodies(draft, node, scope);
     add_upgraded(draft);
     return std::move(*draft.results);
   }
@@ -208,10 +151,11 @@ class GraphImporter {
                                       function.inputs.size(), "."});
     }
     spend(function.encoded_size, call);
-    Scope scope;
-    scope.opset = function.opset;
-    scope.prefix = concat({caller.prefix, call.name, "/"});
-    scope.depth = caller.depth + 1;
+    Scope scope{.graph = caller.graph,
+                .opset = function.opset,
+                .prefix = concat({caller.prefix, call.name, "/"}),
+                .depth = caller.depth + 1,
+                .is_in_function = true};
     inputs.resize(function.inputs.size());
     for (size_t index = 0; index < inputs.size(); ++index)
       scope.define(function.inputs[index], inputs[index]);
@@ -242,6 +186,7 @@ class GraphImporter {
   const ModelProto& model_;
   Graph graph_;
   TensorReader tensors_;
+  BodyImporter bodies_{[this](const GraphProto& body, Scope& scope) { fill_body(body, scope); }};
   uint64_t inlined_bytes_ = 0;
 };
 

@@ -34,11 +34,7 @@ std::vector<std::string> OnnxFile::external_locations() const {
   return {locations.begin(), locations.end()};
 }
 
-size_t OnnxFile::operator_count() const {
-  size_t count = contents_->model.graph.nodes.size();
-  for (const onnx::FunctionProto& function : contents_->model.functions) count += function.nodes.size();
-  return count;
-}
+size_t OnnxFile::operator_count() const { return contents_->model.node_count; }
 
 Graph OnnxFile::import(const ExternalData& external_data) const {
   return onnx::import_graph(contents_->model, contents_->outline, external_data);

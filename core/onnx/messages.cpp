@@ -43,6 +43,37 @@ AttributeType type_implied_by(uint32_t field) {
   return AttributeType::undefined;
 }
 
+/// Appends the names that are not yet `known`, which they then are.
+void add_new_names(const Names& names, NameIndex& known, Names& into) {
+  for (const std::string_view name : names) {
+    if (!name.empty() && known[name]++ == 0) into.push_back(name);
+  }
+}
+
+void find_free_names(GraphProto& graph) {
+  NameIndex known;
+  for (const ValueInfoProto& input : graph.inputs) known[input.name] = 1;
+  for (const TensorProto& tensor : graph.initializers) known[tensor.name] = 1;
+  for (const NodeProto& node : graph.nodes) {
+    for (const std::string_view output : node.outputs) known[output] = 1;
+  }
+  for (const NodeProto& node : graph.nodes) {
+    add_new_names(node.inputs, known, graph.free_names);
+    add_new_names(node.captures, known, graph.free_names);
+  }
+  for (const ValueInfoProto& output : graph.outputs) add_new_names({output.name}, known, graph.free_names);
+}
+
+void find_captures(NodeProto& node) {
+  NameIndex known;
+  for (AttributeProto& attribute : node.attributes) {
+    for (GraphProto& graph : attribute.graphs) {
+      find_free_names(graph);
+      add_new_names(graph.free_names, known, node.captures);
+    }
+  }
+}
+
 class Parser {
  public:
   ModelProto parse(std::string_view bytes) && {
@@ -169,6 +200,8 @@ class Parser {
     for (const std::string_view output : node.outputs) {
       if (node.name.empty()) node.name = output;
     }
+    find_captures(node);
+    ++model_.node_count;
   }
 
   void parse_attribute(std::string_view bytes, AttributeProto& attribute) {

@@ -56,6 +56,8 @@ struct NodeProto {
   Names inputs;
   Names outputs;
   std::vector<AttributeProto> attributes;
+  /// The free names of its graphs, each once.
+  Names captures;
 };
 
 struct ValueInfoProto {
@@ -70,6 +72,8 @@ struct GraphProto {
   Names sparse_initializers;
   std::vector<ValueInfoProto> inputs;
   std::vector<ValueInfoProto> outputs;
+  /// For a graph inside a node: the names that it reads, at any depth, and does not define. Each once.
+  Names free_names;
 };
 
 struct FunctionProto {
@@ -100,6 +104,8 @@ struct ModelProto {
   NameIndex function_index;
   /// Each once.
   Names external_locations;
+  /// In all graphs and functions.
+  size_t node_count = 0;
 };
 
 /// Tells apart any two operators or functions.

@@ -44,13 +44,15 @@ std::vector<const NodeProto*> sort_nodes(const std::vector<NodeProto>& nodes, co
       const NodeProto& node = nodes[path.back()];
       Progress& current = progress[path.back()];
       current.is_started = true;
-      if (current.next_input == node.inputs.size()) {
+      if (current.next_input == node.inputs.size() + node.captures.size()) {
         current.is_placed = true;
         sorted.push_back(&node);
         path.pop_back();
         continue;
       }
-      const std::string_view input = node.inputs[current.next_input++];
+      const size_t next = current.next_input++;
+      const std::string_view input =
+          next < node.inputs.size() ? node.inputs[next] : node.captures[next - node.inputs.size()];
       if (input.empty() || given.contains(input)) continue;
       const auto producer = producers.find(input);
       if (producer == producers.end()) {

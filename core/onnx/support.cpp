@@ -33,6 +33,12 @@ std::string describe_if_unsupported(const NodeProto& node, std::optional<int64_t
                  def->since_opset});
 }
 
+void refuse_sparse_initializers(const GraphProto& graph) {
+  if (graph.sparse_initializers.empty()) return;
+  fail(ErrorCode::unsupported_model, {"Initializer \"", graph.sparse_initializers[0],
+                                      "\" is sparse, which is not supported. Store it as a dense tensor."});
+}
+
 class Census {
  public:
   explicit Census(const ModelProto& model) : model_(model), is_called_(model.functions.size()) {
@@ -61,7 +67,10 @@ class Census {
 
   void visit(const NodeProto& node, std::optional<int64_t> opset) {
     for (const AttributeProto& attribute : node.attributes) {
-      for (const GraphProto& graph : attribute.graphs) bodies_.push_back({&graph.nodes, opset});
+      for (const GraphProto& graph : attribute.graphs) {
+        refuse_sparse_initializers(graph);
+        bodies_.push_back({&graph.nodes, opset});
+      }
     }
     if (const FunctionProto* function = model_.function_called_by(node)) {
       const size_t index = function - model_.functions.data();
@@ -85,10 +94,7 @@ class Census {
 
 void check_supported(const ModelProto& model) {
   Census(model).refuse_unsupported();
-  if (!model.graph.sparse_initializers.empty()) {
-    fail(ErrorCode::unsupported_model, {"Initializer \"", model.graph.sparse_initializers[0],
-                                        "\" is sparse, which is not supported. Store it as a dense tensor."});
-  }
+  refuse_sparse_initializers(model.graph);
 }
 
 }  // namespace firecrest::onnx

@@ -61,4 +61,12 @@ ValueType parse_value_type(std::string_view bytes) {
   return type;
 }
 
+ValueType declared_type(const ValueInfoProto& value) {
+  try {
+    return parse_value_type(value.type);
+  } catch (const Error&) {
+    return {};
+  }
+}
+
 }  // namespace firecrest::onnx

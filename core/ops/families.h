@@ -28,5 +28,6 @@ void define_resize(OpDefs& ops);
 void define_matmuls(OpDefs& ops);
 void define_normalizations(OpDefs& ops);
 void define_reductions(OpDefs& ops);
+void define_control_flow(OpDefs& ops);
 
 }  // namespace firecrest

@@ -12,16 +12,6 @@
 namespace firecrest {
 namespace {
 
-/// Rewrites and in-place steps have relied on the symbolic shape, so a run in which it is wrong must stop.
-void check_against_symbolic(const Variable& value, IntSpan shape, const Bindings& bindings) {
-  if (!value.shape()) return;
-  const auto agrees = [&](Dim dim, int64_t size) { return dim.evaluate(bindings).value_or(size) == size; };
-  if (!std::ranges::equal(*value.shape(), shape, agrees)) {
-    reject({"The result has shape ", to_string(shape), ", but the model was planned for ",
-            to_string(*value.shape()), "."});
-  }
-}
-
 std::shared_ptr<RandomSource> random_source_for(const Operator& op) {
   if (!op.def().is_random) return nullptr;
   const bool has_seed = op.attributes().has("seed");
@@ -30,6 +20,15 @@ std::shared_ptr<RandomSource> random_source_for(const Operator& op) {
 }
 
 }  // namespace
+
+void check_against_symbolic(const Variable& value, IntSpan shape, const Bindings& bindings) {
+  if (!value.shape()) return;
+  const auto agrees = [&](Dim dim, int64_t size) { return dim.evaluate(bindings).value_or(size) == size; };
+  if (!std::ranges::equal(*value.shape(), shape, agrees)) {
+    reject({"The result has shape ", to_string(shape), ", but the model was planned for ",
+            to_string(*value.shape()), "."});
+  }
+}
 
 BoundOperator::BoundOperator(PlannedOperator planned, std::unique_ptr<Step> tuned, StringTable& strings)
     : planned_(planned),

@@ -8,6 +8,9 @@
 
 namespace firecrest {
 
+/// Rewrites and in-place steps have relied on the symbolic shape, so a run in which it is wrong must stop.
+void check_against_symbolic(const Variable& value, IntSpan shape, const Bindings& bindings);
+
 /// One operator of a plan with all that it keeps from run to run.
 class BoundOperator {
  public:

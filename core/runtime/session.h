@@ -17,6 +17,7 @@ struct Container {
   std::vector<Tensor> items;
 };
 
+/// Each figure includes the bodies of If, Loop and Scan, which are not steps themselves.
 struct SessionStats {
   size_t optimized_operators = 0;
   size_t tuned_steps = 0;
@@ -55,7 +56,8 @@ class Session {
   /// Checks dtype and shape against the signature, and gives the storage into which to write the elements.
   TensorView feed(size_t input, DType dtype, IntSpan shape);
   void feed_container(size_t input, Container value);
-  /// Runs steps, at least one, until `milliseconds` have passed. True once the run is complete.
+  /// Runs steps, at least one, until `milliseconds` have passed, inside a Loop too. True once the run is
+  /// complete.
   bool advance(double milliseconds);
 
   /// Results are valid until the next `begin`.

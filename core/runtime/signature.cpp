@@ -37,13 +37,14 @@ void check_feed(const Signature& input, DType dtype, IntSpan shape) {
     fail(ErrorCode::invalid_input, {"Input \"", input.name, "\" has dtype ", dtype_name(dtype),
                                     "; the model expects ", input.type.to_string(), "."});
   }
-  const auto fits = [](Dim expected, int64_t size) {
-    return expected.is_static() ? expected == size : size >= 0;
-  };
-  if (input.type.shape && !std::ranges::equal(*input.type.shape, shape, fits)) {
-    fail(ErrorCode::invalid_input, {"Input \"", input.name, "\" has shape ", to_string(shape),
-                                    "; the model expects ", to_string(*input.type.shape), "."});
-  }
+  if (input.type.shape) check_shape(input.name, *input.type.shape, shape);
+}
+
+void check_shape(std::string_view input, DimSpan expected, IntSpan shape) {
+  const auto fits = [](Dim dim, int64_t size) { return dim.is_static() ? dim == size : size >= 0; };
+  if (std::ranges::equal(expected, shape, fits)) return;
+  fail(ErrorCode::invalid_input, {"Input \"", input, "\" has shape ", to_string(shape),
+                                  "; the model expects ", to_string(expected), "."});
 }
 
 }  // namespace firecrest

@@ -20,5 +20,6 @@ std::vector<Signature> output_signatures(const Graph& graph);
 
 /// Throws `invalid_input`, showing what the model expects, unless a tensor like this may be fed.
 void check_feed(const Signature& input, DType dtype, IntSpan shape);
+void check_shape(std::string_view input, DimSpan expected, IntSpan shape);
 
 }  // namespace firecrest

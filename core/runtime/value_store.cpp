@@ -4,24 +4,42 @@
 
 namespace firecrest {
 
+void grow_buffer(Buffer& buffer, size_t bytes, bool keep_contents) {
+  const size_t old_size = buffer.size();
+  if (buffer.data() && bytes <= old_size) return;
+  // Growing by half keeps a slowly lengthening sequence from reallocating on every run.
+  const size_t size = std::max(bytes, std::min<size_t>(old_size + old_size / 2, max_tensor_bytes));
+  if (!keep_contents) buffer = Buffer();
+  Buffer larger(size);
+  std::copy_n(buffer.data(), buffer.size(), larger.data());
+  buffer = std::move(larger);
+}
+
 ValueStore::ValueStore(const Graph& graph, const Plan& plan)
     : plan_(plan),
       shapes_(graph.variable_ids()),
       constants_(graph.variable_ids()),
+      elsewhere_(graph.variable_ids()),
       slots_(plan.slot_count + 1) {}
 
 size_t ValueStore::load_constant(const Variable& constant) {
   Tensor& tensor = constants_[constant.id()];
   if (tensor.view().present()) return 0;
   tensor = constant.constant()->load();
+  elsewhere_[constant.id()] = tensor.view().data;
   return tensor.view().bytes().size();
+}
+
+void ValueStore::borrow(const Variable& input, const TensorView& value) {
+  set_shape(input, value.shape);
+  elsewhere_[input.id()] = value.data;
 }
 
 TensorView ValueStore::view(const Variable& value) const {
   const size_t root = plan_.root_of(value).id();
   const size_t slot = plan_.slots[root];
-  return {value.dtype(), shape(value),
-          slot == Plan::no_slot ? constants_[root].view().data : slots_[slot].buffer.data()};
+  const bool is_in_slot = slot != Plan::no_slot && !elsewhere_[root];
+  return {value.dtype(), shape(value), is_in_slot ? slots_[slot].buffer.data() : elsewhere_[root]};
 }
 
 void ValueStore::require_slot(size_t slot, size_t bytes) {
@@ -32,24 +50,13 @@ void ValueStore::require_slot(size_t slot, size_t bytes) {
   state.pending = true;
 }
 
-void ValueStore::grow(Slot& slot, size_t bytes, bool keep_contents) {
-  const size_t old_size = slot.buffer.size();
-  if (slot.buffer.data() && bytes <= old_size) return;
-  // Growing by half keeps a slowly lengthening sequence from reallocating on every run.
-  const size_t size = std::max(bytes, std::min<size_t>(old_size + old_size / 2, max_tensor_bytes));
-  if (!keep_contents) slot.buffer = Buffer();
-  Buffer larger(size);
-  std::copy_n(slot.buffer.data(), slot.buffer.size(), larger.data());
-  slot.buffer = std::move(larger);
-}
-
 void ValueStore::grow(bool keep_contents) {
-  for (const size_t slot : pending_) grow(slots_[slot], slots_[slot].required, keep_contents);
+  for (const size_t slot : pending_) grow_buffer(slots_[slot].buffer, slots_[slot].required, keep_contents);
   forget_requirements();
 }
 
 TensorView ValueStore::allocate(const Variable& root) {
-  grow(slots_[plan_.slots[root.id()]], byte_size(root.dtype(), shape(root)), false);
+  grow_buffer(slots_[plan_.slots[root.id()]].buffer, byte_size(root.dtype(), shape(root)), false);
   return view(root);
 }
 

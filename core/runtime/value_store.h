@@ -6,6 +6,9 @@
 
 namespace firecrest {
 
+/// Makes the buffer hold at least so many bytes, growing geometrically.
+void grow_buffer(Buffer& buffer, size_t bytes, bool keep_contents);
+
 /// Where each value of a plan is, and its shape, in the current run.
 class ValueStore {
  public:
@@ -13,6 +16,8 @@ class ValueStore {
 
   /// Brings a constant into memory, for good. Returns the bytes that this took.
   size_t load_constant(const Variable& constant);
+  /// From now on, the graph input is read where its owner keeps it.
+  void borrow(const Variable& input, const TensorView& value);
 
   const Ints& shape(const Variable& value) const { return shapes_[value.id()]; }
   void set_shape(const Variable& value, IntSpan shape) {
@@ -42,12 +47,13 @@ class ValueStore {
   };
 
   void require_slot(size_t slot, size_t bytes);
-  static void grow(Slot& slot, size_t bytes, bool keep_contents);
 
   const Plan& plan_;
   /// By variable id.
   std::vector<Ints> shapes_;
   std::vector<Tensor> constants_;
+  /// The elements of constants and of borrowed inputs.
+  std::vector<void*> elsewhere_;
   /// The plan's slots, and then the scratch memory.
   std::vector<Slot> slots_;
   std::vector<size_t> pending_;

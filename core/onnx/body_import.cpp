@@ -1,0 +1,154 @@
+#include "core/onnx/body_import.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/onnx/outline.h"
+#include "core/onnx/value_types.h"
+#include "core/ops/body_fitting.h"
+
+namespace firecrest::onnx {
+namespace {
+
+/// Attempts at a body multiply with those at the bodies around it. Once so much is wasted, each body is
+/// imported just once, knowing only the dtypes of its inputs.
+constexpr uint64_t waste_budget = uint64_t{2} << 20;
+
+/// Old versions of the format had to list every initializer as an input too.
+std::vector<const ValueInfoProto*> formal_inputs(const GraphProto& graph) {
+  NameIndex initializers;
+  for (const TensorProto& tensor : graph.initializers) initializers[tensor.name] = 0;
+  std::vector<const ValueInfoProto*> inputs;
+  for (const ValueInfoProto& input : graph.inputs) {
+    if (!initializers.contains(input.name)) inputs.push_back(&input);
+  }
+  return inputs;
+}
+
+/// A Loop's trip number and condition are scalars, but some exporters declare and use them as vectors.
+ValueType counter_type(const ValueInfoProto& input, DType dtype) {
+  ValueType type{dtype, declared_type(input).has_rank(1) ? Dims{1} : Dims{}};
+  // No trip starts unless the condition holds.
+  if (dtype == DType::boolean) type.elements = Dims{1};
+  return type;
+}
+
+}  // namespace
+
+/// A node with bodies, and the outer values that become inputs of them.
+struct BodyImporter::Site {
+  const NodeProto& node;
+  const Scope& outer;
+  Names captured;
+};
+
+bool BodyImporter::may_experiment() const { return wasted_bytes_ < waste_budget; }
+
+void BodyImporter::add_bodies(Draft& draft, const NodeProto& node, const Scope& outer) {
+  if (draft.def.name == "Scan" && draft.opset < 9) draft.refuse("a Scan, which then has a batch axis,");
+  if (outer.depth == max_nesting) {
+    fail(ErrorCode::unsupported_model,
+         {"The model nests graphs and function calls more than ", max_nesting, " deep."});
+  }
+  Site variables{node, outer};
+  Site everything{node, outer};
+  for (const std::string_view name : node.captures) {
+    const Variable* value = outer.find(name);
+    if (value) everything.captured.push_back(name);
+    if (value && !value->constant()) variables.captured.push_back(name);
+  }
+  const size_t own_inputs = std::max<size_t>(draft.inputs.size(), node.op_type == "Loop" ? 2 : 1);
+  try {
+    try {
+      draft.inputs.resize(own_inputs);
+      add_bodies_capturing(draft, variables);
+    } catch (const Error& error) {
+      // A constant that does not fit a body may never have to. As an input, it can hide its shape.
+      const bool has_constants = everything.captured.size() > variables.captured.size();
+      if (!has_constants || !may_never_arise(error) || !may_experiment()) throw;
+      draft.inputs.resize(own_inputs);
+      add_bodies_capturing(draft, everything);
+    }
+  } catch (const Error& error) {
+    rethrow_about({node.op_type, " node \"", draft.name, "\""}, error);
+  }
+}
+
+void BodyImporter::add_bodies_capturing(Draft& draft, const Site& site) {
+  for (const std::string_view name : site.captured) draft.inputs.push_back(site.outer.find(name));
+  draft.attributes.set("captures", static_cast<int64_t>(site.captured.size()));
+  for (const AttributeProto& attribute : site.node.attributes) {
+    if (attribute.graphs.empty()) continue;
+    const Body body = import_body(draft, site, attribute);
+    draft.attributes.set(attribute.name, body);
+    if (attribute.name == "else_branch") continue;
+    draft.wanted_outputs.assign(body->outputs().size() - (site.node.op_type == "Loop" ? 1 : 0), true);
+  }
+}
+
+Body BodyImporter::import_body(const Draft& draft, const Site& site, const AttributeProto& attribute) {
+  const GraphProto& proto = attribute.graphs.front();
+  const FlowLayout layout(draft.def, draft.attributes, draft.inputs.size());
+  const std::vector<const ValueInfoProto*> formal = formal_inputs(proto);
+  const size_t expected = site.node.op_type == "If" ? 0 : layout.first_capture();
+  if (formal.size() != expected || expected != layout.first_capture()) {
+    fail(ErrorCode::invalid_model, {"It has ", draft.inputs.size() - layout.captures, " inputs, and its ",
+                                    attribute.name, " takes ", formal.size(), "; expected ",
+                                    layout.controls + expected - layout.counters, " and ", expected, "."});
+  }
+  if (proto.outputs.empty()) fail(ErrorCode::invalid_model, {"Its ", attribute.name, " has no outputs."});
+
+  Names names;
+  for (const ValueInfoProto* input : formal) names.push_back(input->name);
+  const std::vector<ValueType> entry = entry_types(layout, draft.inputs);
+  std::vector<ValueType> widest;
+  for (const ValueType& type : entry) widest.push_back({type.dtype});
+  for (size_t index = 0; index < layout.counters; ++index)
+    widest[index] = counter_type(*formal[index], index == 0 ? DType::int64 : DType::boolean);
+
+  bool is_retry = false;
+  const auto attempt = [&](std::span<const ValueType> types) -> Body {
+    if (std::exchange(is_retry, true)) wasted_bytes_ += attribute.encoded_size;
+    return build(site, proto, names, types);
+  };
+  try {
+    const Body body = fit_body(layout, entry, widest, [&](std::span<const ValueType> types) {
+      return may_experiment() ? attempt(types) : nullptr;
+    });
+    return body ? body : attempt(widest);
+  } catch (const Error& error) {
+    rethrow_about({"In ", attribute.name}, error);
+  }
+}
+
+Body BodyImporter::build(const Site& site, const GraphProto& proto, const Names& inputs,
+                         std::span<const ValueType> types) {
+  Body body = std::make_shared<Graph>(site.outer.graph.make_relative());
+  Scope scope = site.outer.for_body(*body);
+  const auto add_input = [&](std::string_view name) {
+    return &body->add_input(concat({scope.prefix, name}), types[body->inputs().size()]);
+  };
+  for (const std::string_view name : inputs) {
+    scope.define(name, nullptr);
+    scope.values.back() = add_input(name);
+  }
+  NameIndex positions;
+  for (const std::string_view name : site.captured) {
+    positions[name] = body->inputs().size();
+    add_input(name);
+  }
+  // One branch may use a name for a value of its own that the other takes from outside.
+  for (const std::string_view name : proto.free_names) {
+    Variable* value = site.outer.find(name);
+    if (positions.contains(name)) {
+      value = body->inputs()[positions[name]];
+    } else if (value) {
+      value = &body->add_constant(*value->constant(), value->name());
+    }
+    scope.define(name, value);
+  }
+  fill_(proto, scope);
+  return body;
+}
+
+}  // namespace firecrest::onnx

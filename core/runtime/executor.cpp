@@ -1,0 +1,197 @@
+#include "core/runtime/executor.h"
+
+#include <algorithm>
+
+#include "core/plan/slots.h"
+#include "core/runtime/flow.h"
+#include "core/shape/shape.h"
+
+namespace firecrest {
+namespace {
+
+ErrorCode code_or(const Error& error, ErrorCode usual) {
+  const bool is_specific = error.code() == ErrorCode::out_of_memory || error.code() == ErrorCode::internal ||
+                           error.code() == ErrorCode::invalid_input;
+  return is_specific ? error.code() : usual;
+}
+
+void check_premise(const ReshapePremise& premise, const Bindings& bindings) {
+  if (premise.size.evaluate(bindings) != 0 || premise.copied_if_zero.evaluate(bindings) == 0) return;
+  fail(ErrorCode::invalid_input,
+       {"The inputs make the size ", premise.size.to_string(), " of Reshape node \"", premise.node,
+        "\" 0, which there means another size than the model was planned for."});
+}
+
+}  // namespace
+
+Executor::Executor(Graph graph, Backend* backend, bool optimize)
+    : program_(std::move(graph), backend, optimize),
+      has_backend_(backend != nullptr),
+      is_needed_(program_.graph().operator_ids(), true) {
+  prepare_flows(backend);
+}
+
+Executor::~Executor() = default;
+
+void Executor::prepare_flows(Backend* backend) {
+  for (const BoundOperator& bound : program_.operators()) {
+    const Operator& op = bound.op();
+    try {
+      flows_.push_back(op.bodies().empty() ? nullptr : make_flow(op, backend));
+    } catch (const Error& error) {
+      op.blame(error, error.code());
+    }
+  }
+  // Each flow has its own copy. The originals, those of removed operators too, would hold on to weights.
+  for (size_t id = 0; id < graph().operator_ids(); ++id) {
+    for (Graph* body : graph().operator_with_id(id).bodies()) *body = body->make_relative();
+  }
+}
+
+void Executor::want(std::span<const size_t> outputs) {
+  is_needed_.assign(graph().operator_ids(), false);
+  const auto need = [&](const Variable* value) {
+    if (value && value->producer()) is_needed_[value->producer()->id()] = true;
+  };
+  for (const size_t output : outputs) need(graph().outputs()[output].variable);
+  for (size_t position = program_.operators().size(); position-- > 0;) {
+    const Operator& op = program_.operators()[position].op();
+    if (is_needed_[op.id()]) std::ranges::for_each(op.inputs(), need);
+  }
+}
+
+void Executor::begin(std::vector<StepTiming>* timings) {
+  program_.values().forget_requirements();
+  timings_ = timings;
+  next_segment_ = position_ = bound_until_ = 0;
+  is_resuming_ = false;
+}
+
+TensorView Executor::feed(size_t input, IntSpan shape) {
+  const Variable& variable = *graph().inputs()[input];
+  byte_size(variable.dtype(), shape);  // Refuses an impossible shape before it is kept.
+  program_.values().set_shape(variable, shape);
+  return program_.values().allocate(variable);
+}
+
+void Executor::lend(size_t input, const TensorView& value) {
+  program_.values().borrow(*graph().inputs()[input], value);
+}
+
+bool Executor::advance(const TimeSlice& slice) {
+  while (position_ < bound_until_ || next_segment_ < program_.plan().segment_ends.size()) {
+    if (position_ == bound_until_) {
+      bind_segment();
+      continue;
+    }
+    const BoundOperator& bound = program_.operators()[position_];
+    const bool is_work = bound.role() == Role::step && is_needed_[bound.op().id()];
+    is_resuming_ = is_work && !(timings_ ? advance_profiled_step(slice) : advance_step(slice));
+    if (is_resuming_) return false;
+    if (++position_ < program_.operators().size() && is_work && slice.is_over()) return false;
+  }
+  return true;
+}
+
+const Bindings& Executor::bind_symbols() {
+  bindings_.clear();
+  for (const Variable* input : graph().inputs()) {
+    if (!input->type().is_tensor() || !input->shape()) continue;
+    const Ints& sizes = program_.values().shape(*input);
+    // An edit around a body may have broken what was proven of its inputs.
+    check_shape(input->name(), *input->shape(), sizes);
+    for (size_t axis = 0; axis < sizes.size(); ++axis) {
+      const Dim size = (*input->shape())[axis];
+      if (!size.is_static()) bindings_.emplace_back(size, sizes[axis]);
+    }
+  }
+  return bindings_;
+}
+
+void Executor::bind_segment() {
+  if (next_segment_ == 0) {
+    bind_symbols();
+    for (const ReshapePremise& premise : graph().premises()) check_premise(premise, bindings_);
+  }
+  const size_t end = program_.plan().segment_ends[next_segment_];
+  for (size_t position = position_; position < end; ++position) {
+    BoundOperator& bound = program_.operators()[position];
+    try {
+      if (is_needed_[bound.op().id()] && !flows_[position]) bound.bind(program_.values(), bindings_);
+    } catch (const Error& error) {
+      fail(code_or(error, ErrorCode::invalid_input),
+           {"The inputs do not fit the model at ", bound.op().describe(), ": ", error.what(),
+            describe_feeds()});
+    }
+  }
+  program_.values().grow(/*keep_contents=*/next_segment_ > 0);
+  bound_until_ = end;
+  ++next_segment_;
+  has_run_ = true;
+}
+
+std::string Executor::describe_feeds() const {
+  std::string text;
+  for (const Variable* input : graph().inputs()) {
+    if (!input->type().is_tensor()) continue;
+    text += concat({"\n  \"", input->name(), "\" has shape ", to_string(program_.values().shape(*input)),
+                    "; the model expects ", input->type().to_string()});
+  }
+  return text;
+}
+
+bool Executor::advance_step(const TimeSlice& slice) {
+  BoundOperator& bound = program_.operators()[position_];
+  Flow* flow = flows_[position_].get();
+  try {
+    if (!flow) {
+      bound.run(program_.values());
+      return true;
+    }
+    const FlowSite site{bound.op(), program_.values(), bindings_};
+    if (!is_resuming_) flow->begin(site);
+    return flow->advance(site, slice);
+  } catch (const Error& error) {
+    bound.op().blame(error, code_or(error, ErrorCode::run_failed));
+  }
+}
+
+bool Executor::advance_profiled_step(const TimeSlice& slice) {
+  const BoundOperator& bound = program_.operators()[position_];
+  const Operator& op = bound.op();
+  if (!is_resuming_)
+    timings_->push_back({op.type(), op.name(), flows_[position_] ? has_backend_ : bound.is_tuned()});
+  const Stopwatch elapsed;
+  const bool is_done = advance_step(slice);
+  timings_->back().milliseconds += elapsed.milliseconds();
+  if (is_done) timings_->back().output_shape = program_.values().shape(op.output());
+  return is_done;
+}
+
+void Executor::add_to(SessionStats& stats, bool is_measured) const {
+  stats.optimized_operators += graph().operator_count();
+  stats.weight_bytes += program_.weight_bytes();
+  std::vector<uint64_t> slot_estimates(program_.plan().slot_count);
+  const auto count = [&](const Variable* root) {
+    if (!root) return;
+    const uint64_t bytes = is_measured ? byte_size(root->dtype(), program_.values().shape(*root))
+                                       : estimate_bytes(root->type(), 1);
+    uint64_t& slot = slot_estimates[program_.plan().slots[root->id()]];
+    slot = std::max(slot, bytes);
+    stats.unplanned_bytes += bytes;
+  };
+  std::ranges::for_each(graph().inputs(), count);
+  for (size_t position = 0; position < flows_.size(); ++position) {
+    const BoundOperator& bound = program_.operators()[position];
+    if (bound.role() != Role::view) std::ranges::for_each(bound.op().outputs(), count);
+    if (flows_[position]) {
+      flows_[position]->add_to(stats, is_measured);
+    } else if (bound.role() == Role::step) {
+      ++(bound.is_tuned() ? stats.tuned_steps : stats.reference_steps);
+    }
+  }
+  if (is_measured) slot_estimates = {program_.values().working_bytes()};
+  for (const uint64_t bytes : slot_estimates) stats.working_bytes += bytes;
+}
+
+}  // namespace firecrest

@@ -1,0 +1,91 @@
+#include "core/runtime/flow.h"
+
+#include "core/base/convert.h"
+#include "core/graph/copy.h"
+#include "core/graph/inference.h"
+#include "core/kernels/copy_bytes.h"
+#include "core/ops/body_fitting.h"
+#include "core/runtime/loop_flow.h"
+
+namespace firecrest {
+namespace {
+
+class IfFlow final : public Flow {
+ public:
+  IfFlow(const Operator& op, Backend* backend)
+      : then_(*op.attributes().graph("then_branch"), backend),
+        else_(*op.attributes().graph("else_branch"), backend) {}
+
+  void begin(const FlowSite& site) override {
+    taken_ = &(single_value(site.input(0), "The condition") != 0 ? then_ : else_).executor();
+    taken_->begin();
+    for (size_t index = 1; index < site.op.inputs().size(); ++index)
+      taken_->lend(index - 1, site.input(index));
+  }
+
+  bool advance(const FlowSite& site, const TimeSlice& slice) override {
+    if (!taken_->advance(slice)) return false;
+    for (size_t index = 0; index < site.op.outputs().size(); ++index)
+      site.set_output(index, taken_->output(index));
+    return true;
+  }
+
+  void add_to(SessionStats& stats, bool is_measured) const override {
+    then_.add_to(stats, is_measured);
+    else_.add_to(stats, is_measured);
+  }
+
+ private:
+  PreparedBody then_;
+  PreparedBody else_;
+  Executor* taken_ = nullptr;
+};
+
+}  // namespace
+
+TensorView FlowSite::allocate_output(size_t index, IntSpan shape) const {
+  const Variable& output = op.output(index);
+  check_against_symbolic(output, shape, bindings);
+  byte_size(output.dtype(), shape);  // Refuses an impossible shape before it is kept.
+  values.set_shape(output, shape);
+  return values.allocate(output);
+}
+
+void FlowSite::set_output(size_t index, const TensorView& value) const {
+  const std::span<std::byte> into = allocate_output(index, value.shape).bytes();
+  copy_bytes(value.bytes().data(), into.size(), into.data());
+}
+
+std::unique_ptr<Flow> make_flow(const Operator& op, Backend* backend) {
+  if (op.is("If")) return std::make_unique<IfFlow>(op, backend);
+  return std::make_unique<LoopFlow>(op, backend);
+}
+
+PreparedBody::PreparedBody(const Graph& body, Backend* backend) {
+  try {
+    // Bodies are optimised along with the graph around them.
+    executor_ = std::make_unique<Executor>(copy_graph(body), backend, /*optimize=*/false);
+  } catch (const Error& error) {
+    if (!may_never_arise(error)) throw;
+    error_ = error;
+  }
+}
+
+Executor& PreparedBody::executor() const {
+  if (error_) fail(error_->code(), {error_->what()});
+  return *executor_;
+}
+
+void PreparedBody::add_to(SessionStats& stats, bool is_measured) const {
+  if (executor_) executor_->add_to(stats, is_measured);
+}
+
+int64_t single_value(const TensorView& tensor, std::string_view what) {
+  if (tensor.count() != 1)
+    reject({what, " has shape ", to_string(tensor.shape), "; expected a single value."});
+  int64_t value = 0;
+  widen<int64_t>(tensor.dtype, tensor.data, {&value, 1});
+  return value;
+}
+
+}  // namespace firecrest
