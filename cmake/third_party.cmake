@@ -7,6 +7,10 @@ endfunction()
 
 add_header_library(protozero)
 
+firecrest_setup(xxhash root)
+add_library(xxhash INTERFACE)
+target_include_directories(xxhash SYSTEM INTERFACE ${root})
+
 if(EMSCRIPTEN)
   add_header_library(fxdiv)
   include(${CMAKE_CURRENT_LIST_DIR}/pthreadpool.cmake)

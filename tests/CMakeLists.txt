@@ -8,7 +8,7 @@ else()
 endif()
 
 add_executable(firecrest_tests ${tests} ${support})
-target_link_libraries(firecrest_tests PRIVATE firecrest_runtime googletest)
+target_link_libraries(firecrest_tests PRIVATE firecrest_runtime firecrest_format googletest)
 # Test bodies are long to compile and quick to run.
 target_compile_options(firecrest_tests PRIVATE -O0)
 

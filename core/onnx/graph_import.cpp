@@ -5,6 +5,7 @@
 #include "core/base/error.h"
 #include "core/onnx/attribute_values.h"
 #include "core/onnx/body_import.h"
+#include "core/onnx/native_nodes.h"
 #include "core/onnx/node_order.h"
 #include "core/onnx/upgrades.h"
 #include "core/onnx/value_types.h"
@@ -110,6 +111,7 @@ class GraphImporter {
     if (const FunctionProto* function = model_.function_called_by(node)) {
       return inline_call(node, *function, inputs, bound, scope);
     }
+    if (is_native(node)) return add_native(node, std::move(inputs), tensors_, scope.graph);
 
     const OpDef* def = node.op_type == "Constant" ? nullptr : &operator_named(current_name(node.op_type));
     const bool has_bodies = def && takes_bodies(*def);

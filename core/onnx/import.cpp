@@ -4,6 +4,7 @@
 #include "core/onnx/foreign_files.h"
 #include "core/onnx/graph_import.h"
 #include "core/onnx/messages.h"
+#include "core/onnx/native_nodes.h"
 #include "core/onnx/outline.h"
 #include "core/onnx/support.h"
 
@@ -24,7 +25,17 @@ OnnxFile::OnnxFile(std::shared_ptr<const ByteSource> source) : contents_(std::ma
     onnx::refuse_if_foreign(*outline.source);
     throw;
   }
-  onnx::check_supported(contents_->model);
+}
+
+OnnxFile::OnnxFile(std::unique_ptr<Contents> contents) : contents_(std::move(contents)) {}
+
+OnnxFile OnnxFile::within_crest(std::string_view bytes) {
+  auto contents = std::make_unique<Contents>();
+  contents->outline.bytes = bytes;
+  contents->model = onnx::parse_model(contents->outline.bytes);
+  contents->model.is_within_crest = true;
+  onnx::check_domain_version(bytes);
+  return OnnxFile(std::move(contents));
 }
 
 OnnxFile::~OnnxFile() = default;
@@ -36,7 +47,14 @@ std::vector<std::string> OnnxFile::external_locations() const {
 
 size_t OnnxFile::operator_count() const { return contents_->model.node_count; }
 
+std::vector<std::string> OnnxFile::unsupported_operators() const {
+  return onnx::unsupported_operators(contents_->model);
+}
+
+void OnnxFile::check_supported() const { onnx::check_supported(contents_->model); }
+
 Graph OnnxFile::import(const ExternalData& external_data) const {
+  check_supported();
   return onnx::import_graph(contents_->model, contents_->outline, external_data);
 }
 

@@ -19,21 +19,28 @@ using ExternalData = std::map<std::string, std::shared_ptr<const ByteSource>>;
 /// An ONNX file, read in two stages so that the caller can fetch external data between them.
 class OnnxFile {
  public:
-  /// Reads all but the large tensors. Throws where the bytes are no ONNX model, saying what they are, and
-  /// where the model has unsupported operators, listing them all.
+  /// Reads all but the large tensors. Throws where the bytes are no ONNX model, saying what they are.
   explicit OnnxFile(std::shared_ptr<const ByteSource> source);
+  /// The graph of a .crest file, which alone may use `firecrest_domain`.
+  static OnnxFile within_crest(std::string_view bytes);
   ~OnnxFile();
 
   /// Each once, as the model spells them. They are untrusted: the caller decides which may be opened.
   std::vector<std::string> external_locations() const;
   /// The nodes in the file.
   size_t operator_count() const;
+  /// One line for each kind, such as "Det (domain ai.onnx, 2 nodes)".
+  std::vector<std::string> unsupported_operators() const;
+  /// Throws where there are any, listing them all.
+  void check_supported() const;
 
-  /// Upgrades old opsets. Large tensors become lazy constants that read from the sources.
+  /// Checks support, and upgrades old opsets. Large tensors become lazy constants that read from the sources.
   Graph import(const ExternalData& external_data = {}) const;
 
  private:
   struct Contents;
+  explicit OnnxFile(std::unique_ptr<Contents> contents);
+
   std::unique_ptr<Contents> contents_;
 };
 

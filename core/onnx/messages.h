@@ -104,6 +104,7 @@ struct ModelProto {
   NameIndex function_index;
   /// Each once.
   Names external_locations;
+  bool is_within_crest = false;
   /// In all graphs and functions.
   size_t node_count = 0;
 };

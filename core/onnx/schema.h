@@ -7,7 +7,7 @@
 namespace firecrest::onnx {
 
 namespace model_field {
-enum : uint32_t { ir_version = 1, graph = 7, opset_import = 8, functions = 25 };
+enum : uint32_t { ir_version = 1, producer_name = 2, graph = 7, opset_import = 8, functions = 25 };
 }
 namespace opset_field {
 enum : uint32_t { domain = 1, version = 2 };
@@ -25,7 +25,7 @@ enum : uint32_t {
 };
 }
 namespace graph_field {
-enum : uint32_t { node = 1, initializer = 5, input = 11, output = 12, sparse_initializer = 15 };
+enum : uint32_t { node = 1, name = 2, initializer = 5, input = 11, output = 12, sparse_initializer = 15 };
 }
 namespace node_field {
 enum : uint32_t { input = 1, output = 2, name = 3, op_type = 4, attribute = 5, domain = 7, overload = 8 };
@@ -93,6 +93,7 @@ enum class AttributeType : int64_t {
   integer = 2,
   text = 3,
   tensor = 4,
+  graph = 5,
   reals = 6,
   integers = 7,
   texts = 8,

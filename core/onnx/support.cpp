@@ -1,9 +1,11 @@
 #include "core/onnx/support.h"
 
 #include <deque>
+#include <functional>
 
 #include "core/base/error.h"
 #include "core/onnx/import.h"
+#include "core/onnx/native_nodes.h"
 #include "core/onnx/upgrades.h"
 #include "core/ops/registry.h"
 
@@ -49,14 +51,13 @@ class Census {
     }
   }
 
-  void refuse_unsupported() const {
-    if (unsupported_.empty()) return;
-    const std::string list = join(unsupported_, ", ", [&](const std::string& description) {
+  Strings unsupported() const {
+    Strings lines;
+    for (const std::string& description : unsupported_) {
       const size_t count = node_counts_.at(description);
-      return concat({description, ", ", count, count == 1 ? " node)" : " nodes)"});
-    });
-    fail(ErrorCode::unsupported_model,
-         {"The model uses operators that firecrest does not support: ", list, "."});
+      lines.push_back(concat({description, ", ", count, count == 1 ? " node)" : " nodes)"}));
+    }
+    return lines;
   }
 
  private:
@@ -72,6 +73,7 @@ class Census {
         bodies_.push_back({&graph.nodes, opset});
       }
     }
+    if (model_.is_within_crest && is_native(node)) return;
     if (const FunctionProto* function = model_.function_called_by(node)) {
       const size_t index = function - model_.functions.data();
       if (!is_called_[index]) bodies_.push_back({&function->nodes, function->opset});
@@ -92,8 +94,13 @@ class Census {
 
 }  // namespace
 
+Strings unsupported_operators(const ModelProto& model) { return Census(model).unsupported(); }
+
 void check_supported(const ModelProto& model) {
-  Census(model).refuse_unsupported();
+  if (const Strings lines = unsupported_operators(model); !lines.empty()) {
+    fail(ErrorCode::unsupported_model, {"The model uses operators that firecrest does not support: ",
+                                        join(lines, ", ", std::identity()), "."});
+  }
   refuse_sparse_initializers(model.graph);
 }
 

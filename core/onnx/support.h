@@ -4,6 +4,9 @@
 
 namespace firecrest::onnx {
 
+/// One line for each kind of operator that cannot run. Throws for an unknown opset.
+Strings unsupported_operators(const ModelProto& model);
+
 /// Throws for an unknown opset, or with a list of every operator that cannot run. It looks into subgraphs
 /// and into the functions that are called. Afterwards, each node that can be reached is a Constant, a call
 /// or in the registry, and unless it is a call its graph or function has an opset.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/graph/output_type.h"
 #include "core/shape/shape.h"
 
 namespace firecrest {
@@ -14,21 +15,7 @@ std::vector<Signature> input_signatures(const Graph& graph) {
 
 std::vector<Signature> output_signatures(const Graph& graph) {
   std::vector<Signature> signatures;
-  for (const GraphOutput& output : graph.outputs()) {
-    ValueType type = output.variable->type();
-    const std::optional<Dims>& declared = output.declared.shape;
-    if (!type.shape) {
-      type.shape = declared;
-    } else if (declared && type.has_rank(declared->size())) {
-      for (size_t axis = 0; axis < declared->size(); ++axis) {
-        Dim& size = (*type.shape)[axis];
-        const Dim written = (*declared)[axis];
-        const bool is_named = !written.is_static() && written.to_string() != "?";
-        if (!size.is_static() && (is_named || !size.is_bindable())) size = written;
-      }
-    }
-    signatures.push_back({output.name, std::move(type)});
-  }
+  for (const GraphOutput& output : graph.outputs()) signatures.push_back({output.name, shown_type(output)});
   return signatures;
 }
 

@@ -9,7 +9,7 @@ import { findProgram, outputOf, runToStderr } from "./programs.mjs";
  * @property {string} debianArchive Its path under a Debian mirror's pool/main.
  * @property {string} debianSha256 Of that archive.
  * @property {string} upstreamArchive The address of the same revision.
- * @property {string[]} folders Those that the build reads.
+ * @property {string[]} folders Those that the build reads, or single files.
  * @property {string} foldersSha256 Of their files. GitHub generates archives on demand and does not promise
  *   the same bytes twice, so the content is what pins them.
  */
@@ -82,12 +82,8 @@ async function extract(archive, folder) {
  * @param {string[]} folders
  */
 function hashFolders(root, folders) {
-  const listing = folders
-    .flatMap((folder) =>
-      readdirSync(join(root, folder), { recursive: true, encoding: "utf8" }).map((path) =>
-        join(folder, path),
-      ),
-    )
+  const listing = readdirSync(root, { recursive: true, encoding: "utf8" })
+    .filter((path) => folders.some((folder) => `${path}/`.startsWith(`${folder}/`)))
     .filter((path) => statSync(join(root, path)).isFile())
     .sort()
     .map((path) => `${sha256(readFileSync(join(root, path)))}  ${path}\n`);

@@ -1,0 +1,108 @@
+#include "core/format/standard_form.h"
+
+#include <cmath>
+#include <unordered_map>
+
+#include "core/graph/copy.h"
+#include "core/onnx/size_programs.h"
+#include "core/passes/driver.h"
+#include "core/passes/patterns.h"
+#include "core/passes/rules.h"
+
+namespace firecrest::format {
+namespace {
+
+/// Spells out expressions over the inputs' sizes, each once, on int64 tensors of shape [1].
+class SizeSpeller {
+ public:
+  Replacement replace(const Operator& op, Builder& b) {
+    if (!op.is("Sizes")) return no_change;
+    std::vector<Variable*> items;
+    for (const Dim size : op.attributes().dims("values")) items.push_back(&spell(size, b));
+    Variable* list = items.empty() ? &b.ints({}) : items[0];
+    if (items.size() > 1) list = &b.add("Concat", items, {{"axis", int64_t{0}}});
+    if (op.attributes().flag("scalar")) list = &b.add("Squeeze", {list, &b.ints({0})});
+    if (op.output().dtype() == DType::int64) return *list;
+    return b.add("Cast", {list}, {{"to", static_cast<int64_t>(op.output().dtype())}});
+  }
+
+ private:
+  struct Hash {
+    size_t operator()(Dim size) const { return size.hash(); }
+  };
+
+  Variable& spell(Dim size, Builder& b) {
+    Variable*& known = spelled_[size];
+    if (!known || !b.graph().holds(*known)) known = &spell_anew(size, b);
+    return *known;
+  }
+
+  Variable& spell_anew(Dim size, Builder& b) {
+    if (size.is_static()) return b.ints({size.value()});
+    const Dims operands = size.operands();
+    if (operands.empty()) {
+      const auto [input, axis] = onnx::find_symbol(b.graph(), size);
+      return b.add("Gather", {&b.add("Shape", {input}), &b.ints({axis})});
+    }
+    Variable* result = &spell(operands[0], b);
+    for (const Dim operand : std::span(operands).subspan(1))
+      result = &combine(size, *result, spell(operand, b), b);
+    return *result;
+  }
+
+  static Variable& combine(Dim whole, Variable& left, Variable& right, Builder& b) {
+    static constexpr std::pair<DimKind, std::string_view> plain[] = {
+        {DimKind::sum, "Add"}, {DimKind::product, "Mul"}, {DimKind::min, "Min"}, {DimKind::max, "Max"}};
+    for (const auto& [kind, op_type] : plain) {
+      if (whole.kind() == kind) return b.add(op_type, {&left, &right});
+    }
+    if (whole.kind() == DimKind::broadcast)
+      return b.add("Where", {&b.add("Equal", {&left, &b.ints({1})}), &right, &left});
+    if (whole.is_never_negative()) return b.add("Div", {&left, &right});
+    // Div truncates. Mod has the divisor's sign, so what it leaves divides exactly into the floor.
+    return b.add("Div", {&b.add("Sub", {&left, &b.add("Mod", {&left, &right})}), &right});
+  }
+
+  std::unordered_map<Dim, Variable*, Hash> spelled_;
+};
+
+Replacement decompose_ours(const Operator& op, Builder& b) {
+  if (op.def().domain != firecrest_domain) return no_change;
+  return op.def().decomposition(op, b);
+}
+
+// A fused Relu decomposes into a Clip, and other runtimes fuse the usual spelling more readily.
+Replacement clip_as_relu(const Operator& op, Builder& b) {
+  if (!op.is("Clip") || op.inputs().size() != 3 || !op.inputs()[1]) return no_change;
+  Variable& x = op.input(0);
+  if (scalar_beside(op.input(1), x) != 0.0 || scalar_beside(op.input(2), x) != INFINITY) return no_change;
+  return b.add("Relu", {&x});
+}
+
+void lower(Graph& graph) {
+  for (const Operator* op : graph.sorted_operators()) {
+    for (Graph* body : op->bodies()) lower(*body);
+  }
+  // What the passes were told to leave alone stays as it is.
+  const auto if_new = [first_new = graph.operator_ids()](auto rule) {
+    return [=](const Operator& op, Builder& b) { return op.id() < first_new ? no_change : rule(op, b); };
+  };
+  SizeSpeller speller;
+  const Rule lowering[] = {
+      {"spell_sizes", [&](const Operator& op, Builder& b) { return speller.replace(op, b); }},
+      {"decompose_ours", decompose_ours},
+      {"fold_constants", if_new(rules::fold_constants_without_growth)},
+      {"clip_as_relu", if_new(clip_as_relu)},
+  };
+  rewrite(graph, lowering);
+}
+
+}  // namespace
+
+Graph standard_form(const Graph& graph) {
+  Graph copy = copy_graph(graph);
+  lower(copy);
+  return copy;
+}
+
+}  // namespace firecrest::format
