@@ -7,6 +7,17 @@
 namespace firecrest {
 namespace {
 
+/// A rule may bring a body's operators into the graph.
+size_t operators_with_bodies(const Graph& graph) {
+  size_t count = graph.operator_count();
+  for (size_t id = 0; id < graph.operator_ids(); ++id) {
+    const Operator& op = graph.operator_with_id(id);
+    if (op.is_removed()) continue;
+    for (const Graph* body : op.bodies()) count += operators_with_bodies(*body);
+  }
+  return count;
+}
+
 class Driver final : private GraphListener {
  public:
   Driver(Graph& graph, RewriteCount& count)
@@ -17,7 +28,7 @@ class Driver final : private GraphListener {
 
   size_t run(std::span<const Rule> rules) {
     // Far more than any real graph takes, so that rules which undo each other give an error and not a hang.
-    const size_t budget = 1000 + 100 * graph_.operator_count();
+    const size_t budget = 1000 + 100 * operators_with_bodies(graph_);
     size_t rewrites = 0;
     while (!worklist_.empty() && !count_.is_spent()) {
       Operator& op = *worklist_.back();

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/graph/copy.h"
+#include "core/ops/body_fitting.h"
 #include "core/passes/merging.h"
 #include "core/passes/rules.h"
 
@@ -50,6 +52,13 @@ struct Schedule {
     add(always, {"fold",
                  "Computes operators on constants, unless the result is much larger.",
                  {{"fold_constants", fold_constants}}});
+    add(first_and_last, {"control-flow",
+                         "Inlines a branch that is always taken, and fits bodies to what is known and read.",
+                         {{"inline_taken_branch", inline_taken_branch},
+                          {"drop_unread_results", drop_unread_results},
+                          {"drop_unused_captures", drop_unused_captures},
+                          {"move_constants_into_bodies", move_constants_into_bodies},
+                          {"specialize_bodies", specialize_bodies}}});
     add(simplifying, {"expand",
                       "Opens up composite operators, so that other passes can see into them.",
                       {{"expand_composite", expand_composite}, {"split_variadic", split_variadic}}});
@@ -99,12 +108,23 @@ class Optimizer {
     bool has_bodies = false;
     for (Operator* op : graph.sorted_operators()) {
       for (Graph* body : op->bodies()) {
-        optimize(*body, true);
+        optimize_body(*body);
         has_bodies = true;
       }
       if (has_bodies) Graph::refine_types(*op);
     }
     return has_bodies;
+  }
+
+  /// One that turns out unable to run, say for an index that is out of range, stays as it was.
+  void optimize_body(Graph& body) {
+    try {
+      Graph copy = copy_graph(body);
+      optimize(copy, true);
+      body = std::move(copy);
+    } catch (const Error& error) {
+      if (!may_never_arise(error)) throw;
+    }
   }
 
   bool is_skipped(std::string_view name) const {

@@ -11,6 +11,13 @@ Replacement fold_shape_arithmetic(const Operator& op, Builder& b);
 Replacement fold_constants(const Operator& op, Builder& b);
 Replacement fold_constants_without_growth(const Operator& op, Builder& b);
 
+// bodies.cpp
+Replacement inline_taken_branch(const Operator& op, Builder& b);
+Replacement move_constants_into_bodies(const Operator& op, Builder& b);
+Replacement specialize_bodies(const Operator& op, Builder& b);
+Replacement drop_unread_results(const Operator& op, Builder& b);
+Replacement drop_unused_captures(const Operator& op, Builder& b);
+
 // simplify.cpp
 Replacement remove_no_op(const Operator& op, Builder& b);
 Replacement merge_transposes(const Operator& outer, Builder& b);
