@@ -166,29 +166,45 @@ void Graph::detach(Operator& op, size_t input) {
 }
 
 std::vector<Operator*> Graph::sorted_operators() const {
-  std::vector<Operator*> sorted;
-  std::vector<bool> seen(operators_.size());
-  // Depth first, on a stack of our own: graphs may be deeper than the call stack. Each entry holds the next
-  // input to visit.
-  std::vector<Use> path;
-  const auto enter = [&](Operator* op) {
-    if (!op || op->removed_ || seen[op->id_]) return;
-    seen[op->id_] = true;
-    path.push_back({op, 0});
+  // The search runs on a compact copy of the edges. On a large graph, following the pointers themselves
+  // would wait for memory at every step.
+  struct Node {
+    size_t next_edge;
+    size_t end_edge;
+    bool is_entered;
   };
-  const auto visit = [&](Operator* root) {
+  std::vector<Node> nodes;
+  std::vector<size_t> producers;
+  nodes.reserve(operators_.size());
+  for (const auto& op : operators_) {
+    const size_t first = producers.size();
+    for (const Variable* input : op->removed_ ? std::span<Variable* const>() : op->inputs()) {
+      if (input && input->producer_) producers.push_back(input->producer_->id_);
+    }
+    nodes.push_back({first, producers.size(), op->removed_});
+  }
+
+  std::vector<Operator*> sorted;
+  // Depth first, on a stack of our own: graphs may be deeper than the call stack.
+  std::vector<size_t> path;
+  const auto enter = [&](size_t id) {
+    if (!std::exchange(nodes[id].is_entered, true)) path.push_back(id);
+  };
+  const auto visit = [&](size_t root) {
     for (enter(root); !path.empty();) {
-      Use& top = path.back();
-      if (top.input == top.op->inputs_.size()) {
-        sorted.push_back(top.op);
+      Node& top = nodes[path.back()];
+      if (top.next_edge < top.end_edge) {
+        enter(producers[top.next_edge++]);
+      } else {
+        sorted.push_back(operators_[path.back()].get());
         path.pop_back();
-      } else if (const Variable* input = top.op->inputs_[top.input++]) {
-        enter(input->producer_);
       }
     }
   };
-  for (const GraphOutput& output : outputs_) visit(output.variable->producer_);
-  for (const auto& op : operators_) visit(op.get());
+  for (const GraphOutput& output : outputs_) {
+    if (output.variable->producer_) visit(output.variable->producer_->id_);
+  }
+  for (size_t id = 0; id < nodes.size(); ++id) visit(id);
   return sorted;
 }
 

@@ -132,7 +132,7 @@ size_t rewrite(Graph& graph, std::span<const Rule> rules) {
 size_t rewrite(Graph& graph, std::span<const Rule> rules, RewriteCount& count) {
   const size_t rewrites = Driver(graph, count).run(rules);
 #ifndef NDEBUG
-  verify(graph);
+  if (rewrites > 0) verify(graph);
 #endif
   return rewrites;
 }

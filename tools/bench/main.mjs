@@ -8,6 +8,7 @@ import { ensurePackages, repositoryRoot, runTool } from "../setup/index.mjs";
 import { describeHost } from "./hosts.mjs";
 import { readOptions, USAGE } from "./options.mjs";
 import { report } from "./report.mjs";
+import { reportScaling } from "./scaling.mjs";
 
 /** @typedef {ReturnType<typeof readOptions>} Options */
 
@@ -61,12 +62,21 @@ async function describeConditions({ hosts, rounds }) {
   ].join("\n");
 }
 
-await runTool(async () => {
-  const options = readOptions();
-  if (options.help) return console.log(USAGE);
+/** @param {Options} options */
+async function reportEngines(options) {
   await ensurePackages();
   if (options.build) await build();
   const { markdown, failures } = report(await compareEngines(options));
-  console.log(`${await describeConditions(options)}\n\n${markdown}`);
+  console.log(`${await describeConditions(options)}\n\n${markdown}\n`);
   if (failures.length > 0) throw new Error(failures.join("\n"));
+}
+
+await runTool(async () => {
+  const options = readOptions();
+  if (options.help) return console.log(USAGE);
+  try {
+    if (options.parts.includes("engines")) await reportEngines(options);
+  } finally {
+    if (options.parts.includes("scaling")) await reportScaling();
+  }
 });

@@ -6,8 +6,10 @@ import { WORKLOADS } from "./suite.mjs";
 
 export const USAGE = `Usage: npm run bench -- [FLAG...]
 
-Runs firecrest and ONNX Runtime Web in turn. Fails if their outputs differ or a target is missed.
+Runs firecrest and ONNX Runtime Web in turn, and times the optimiser on graphs of two sizes.
+Fails if outputs differ or a target is missed.
 
+  --part NAME   engines, scaling (default: both)
   --model NAME  ${Object.keys(WORKLOADS).join(", ")} (default: all)
   --host NAME   ${Object.keys(HOSTS).join(", ")} (default: all)
   --threads N   (default: 1 and 2)
@@ -15,7 +17,7 @@ Runs firecrest and ONNX Runtime Web in turn. Fails if their outputs differ or a 
   --seconds N   Of warm runs after each start (default: 2)
   --no-build    Use dist/ as it is
 
---model, --host and --threads may be repeated.`;
+--part, --model, --host and --threads may be repeated.`;
 
 /**
  * @param {string} flag
@@ -29,6 +31,7 @@ function positiveInteger(flag, text) {
 export function readOptions() {
   const { values } = parseArgs({
     options: {
+      part: { type: "string", multiple: true, default: [] },
       model: { type: "string", multiple: true, default: [] },
       host: { type: "string", multiple: true, default: [] },
       threads: { type: "string", multiple: true, default: ["1", "2"] },
@@ -39,6 +42,7 @@ export function readOptions() {
     },
   });
   return {
+    parts: select("part", { engines: true, scaling: true }, values.part).map(([name]) => name),
     workloads: select("model", WORKLOADS, values.model),
     hosts: select("host", HOSTS, values.host),
     threadCounts: values.threads.map((text) => positiveInteger("threads", text)),

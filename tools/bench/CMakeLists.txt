@@ -1,0 +1,2 @@
+add_executable(firecrest_scaling EXCLUDE_FROM_ALL scaling.cpp)
+target_link_libraries(firecrest_scaling PRIVATE firecrest_passes firecrest_plan)
