@@ -13,22 +13,25 @@ constexpr int64_t max_elements = 600;
 
 class Generator {
  public:
-  Generator(Graph& graph, uint32_t seed) : graph_(graph), b_(graph), random_(seed) {
-    values_.push_back(&input(graph, {seed % 2 == 1 ? Dim::symbol("batch") : 2, 4, 4, 4}));
-  }
+  Generator(Graph& graph, Variable& first, uint32_t seed, int depth = 0)
+      : graph_(graph), b_(graph), random_(seed), depth_(depth), values_{&first} {}
 
-  void generate() {
+  void add_operators(int64_t most_moves) {
     static constexpr void (Generator::* moves[])(Variable&) = {
         &Generator::unary,         &Generator::binary,        &Generator::binary,
         &Generator::with_constant, &Generator::with_constant, &Generator::convolution,
-        &Generator::convolution,   &Generator::pool,          &Generator::product,
+        &Generator::convolution,   &Generator::pool,          &Generator::matmul,
         &Generator::transpose,     &Generator::view,          &Generator::concatenate,
         &Generator::split,         &Generator::reduce,        &Generator::normalize,
-        &Generator::activation,    &Generator::repeat,        &Generator::pad};
-    for (int64_t count = random_.integer(4, 24); count > 0; --count) {
+        &Generator::activation,    &Generator::repeat,        &Generator::pad,
+        &Generator::upsample,      &Generator::control_flow};
+    for (int64_t count = random_.integer(4, most_moves); count > 0; --count) {
       // Moves take no care to fit their input: inference turns down those that do not.
       error_of([&] { (this->*moves[random_.integer(0, std::ssize(moves) - 1)])(pick()); });
     }
+  }
+
+  void add_outputs() {
     for (Variable* value : values_) {
       if (value == values_.back() || one_in(value->is_read() ? 16 : 2))
         graph_.add_output(concat({"y", value->id()}), *value);
@@ -56,10 +59,9 @@ class Generator {
   }
 
   Variable& keep(Variable& value) {
-    const DimSpan inner = DimSpan(*value.shape()).subspan(1);
-    if (rank(value) >= 2 && (*value.shape())[0] == (*values_[0]->shape())[0] &&
-        firecrest::product(inner).value() <= max_elements)
-      values_.push_back(&value);
+    if (!value.shape() || rank(value) < 2 || (*value.shape())[0] != (*values_[0]->shape())[0]) return value;
+    const Dim count = product(DimSpan(*value.shape()).subspan(1));
+    if (count.is_static() && count.value() <= max_elements) values_.push_back(&value);
     return value;
   }
   Variable& op(std::string_view type, std::vector<Variable*> inputs, Attributes attributes = {}) {
@@ -115,7 +117,7 @@ class Generator {
        {{"mode", one_in(4) ? "edge" : "constant"}});
   }
 
-  void product(Variable& x) {
+  void matmul(Variable& x) {
     const int64_t depth = size(x, rank(x) - 1);
     op(rank(x) == 2 && one_in(2) ? "Gemm" : "MatMul", {&x, &weights({depth, one_in(2) ? depth : 4})});
   }
@@ -129,11 +131,10 @@ class Generator {
   void view(Variable& x) {
     if (one_in(3)) {
       Variable& model = *values_[random_.integer(0, std::ssize(values_) - 1)];
-      if (firecrest::product(*model.shape()) == firecrest::product(*x.shape()))
-        op("Reshape", {&x, &b_.add("Shape", {&model})});
+      if (product(*model.shape()) == product(*x.shape())) op("Reshape", {&x, &b_.add("Shape", {&model})});
     } else {
       const Ints shape = any<Ints>({{0, -1}, {0, 4, -1}, {0, -1, 2, 2}, {0, 0, -1, 1}, {0, 1, -1}});
-      const int64_t count = firecrest::product(DimSpan(*x.shape()).subspan(1)).value();
+      const int64_t count = product(DimSpan(*x.shape()).subspan(1)).value();
       if (count % 4 == 0) keep(b_.reshape(x, shape));
     }
   }
@@ -180,9 +181,62 @@ class Generator {
     }
   }
 
+  void upsample(Variable& x) {
+    if (one_in(2)) {
+      Ints shape(rank(x), any({1, 2}));
+      shape[0] = size(x, 1);
+      shape[1] = any({2, 4});
+      op("ConvTranspose", {&x, &weights(shape)}, {{"strides", Ints(rank(x) - 2, any({1, 2}))}});
+      return;
+    }
+    Values scales(rank(x), 1);
+    scales[inner_axis(x)] = any({1.0, 1.5, 2.0});
+    op("Resize", {&x, nullptr, &b_.constant(Constant(floats({rank(x)}, scales)))},
+       {{"mode", one_in(2) ? "nearest" : "linear"}});
+  }
+
+  /// Gives a value of the shape of `like`, from a carried one or else the captured one.
+  Body body(const Variable& like, bool is_loop) {
+    const Body body = std::make_shared<Graph>(graph_.make_relative());
+    const auto add_input = [&]() -> Variable& {
+      Dims shape = *like.shape();
+      if (!shape[0].is_static()) shape[0] = Dim::symbol("batch");
+      return input(*body, shape);
+    };
+    if (is_loop) {
+      input(*body, {}, DType::int64);
+      body->add_output("go on", input(*body, {}, DType::boolean));
+    }
+    Variable& first = add_input();
+    Generator inner(*body, first, random_.integer(0, 1 << 30), depth_ + 1);
+    inner.add_operators(8);
+    Variable* result = *std::find_if(inner.values_.rbegin(), inner.values_.rend(),
+                                     [&](const Variable* value) { return value->shape() == first.shape(); });
+    if (is_loop) result = &inner.b_.add("Tanh", {&inner.b_.add("Add", {result, &add_input()})});
+    body->add_output("result", *result);
+    return body;
+  }
+
+  void control_flow(Variable& x) {
+    if (depth_ == 2) return;
+    const auto flag = [&](bool value) { return &b_.scalar(value, DType::boolean); };
+    // Far from any value, so that rounding cannot tip it.
+    const auto computed_flag = [&] {
+      Variable& top = b_.add("ReduceMax", {&b_.add("Tanh", {&x})}, {{"keepdims", int64_t{0}}});
+      return &b_.add("Less", {&top, &number(any({-2.0, 2.0}))});
+    };
+    if (one_in(2)) {
+      op("If", {one_in(3) ? flag(one_in(2)) : computed_flag(), &x},
+         {{"then_branch", body(x, false)}, {"else_branch", body(x, false)}, {"captures", int64_t{1}}});
+    } else {
+      op("Loop", {&b_.scalar(any({0.0, 1.0, 2.0}), DType::int64), flag(true), &x, &x},
+         {{"body", body(x, true)}, {"captures", int64_t{1}}});
+    }
+  }
+
   void repeat(Variable& x) {
     const Operator* original = x.producer();
-    if (!original) return;
+    if (!original || !original->bodies().empty()) return;
     keep(*b_.copy(*original, {original->inputs().begin(), original->inputs().end()}, original->attributes())
               .outputs[0]);
   }
@@ -190,6 +244,7 @@ class Generator {
   Graph& graph_;
   Builder b_;
   Random random_;
+  int depth_;
   /// Float32, with the batch first and a static size for each other axis.
   std::vector<Variable*> values_;
 };
@@ -198,7 +253,9 @@ class Generator {
 
 Graph random_graph(uint32_t seed) {
   Graph graph;
-  Generator(graph, seed).generate();
+  Generator generator(graph, input(graph, {seed % 2 == 1 ? Dim::symbol("batch") : 2, 4, 4, 4}), seed);
+  generator.add_operators(24);
+  generator.add_outputs();
   return graph;
 }
 
