@@ -10,7 +10,7 @@
 namespace firecrest {
 namespace {
 
-bool is_transposed(const OpDef& def) { return def.name.starts_with("ConvTranspose"); }
+bool is_transposed(const OpDef& def) { return def.name.find("Transpose") != std::string_view::npos; }
 
 Dim channels_of_convolution(int64_t groups, Dim channels, const Dims& weights) {
   if (weights[0].is_static() && weights[0].value() % groups != 0) {
@@ -190,6 +190,11 @@ void define_convolutions(OpDefs& ops) {
       .output("Y", Like{"X"})
       .infer(infer_channels_first)
       .reference(convolve_transposed);
+
+  describe_fused(ops.emplace_back("FusedConvTranspose", "Clip(ConvTranspose(X, W, B) + Z, min, max)."), 3,
+                 max_rank)
+      .infer(infer_channels_first)
+      .decompose(decompose_channels_first);
 
   describe_fused(
       ops.emplace_back("ConvTransposeNhwc", "Clip(ConvTranspose(X, W, B) + Z, min, max), channels-last."), 4,
