@@ -1,3 +1,5 @@
+#include "core/ops/movement.h"
+
 #include <algorithm>
 
 #include "core/base/convert.h"
@@ -9,19 +11,6 @@
 
 namespace firecrest {
 namespace {
-
-/// Transpose's `perm`, which by default reverses the axes.
-Ints permutation_of(const Attributes& attributes, size_t rank) {
-  Ints reversed;
-  for (size_t axis = rank; axis-- > 0;) reversed.push_back(static_cast<int64_t>(axis));
-  if (!attributes.has("perm")) return reversed;
-  const Ints& permutation = attributes.ints("perm");
-  if (!std::ranges::is_permutation(permutation, reversed)) {
-    reject(
-        {"The perm must list each of the input's ", rank, " axes once; got ", to_string(permutation), "."});
-  }
-  return permutation;
-}
 
 AxisOrder transposed_order(AxisOrder order, const Ints& permutation) {
   const size_t rank = permutation.size();
@@ -67,6 +56,18 @@ void infer_tile(Inference& in) {
 }
 
 }  // namespace
+
+Ints permutation_of(const Attributes& attributes, size_t rank) {
+  Ints reversed;
+  for (size_t axis = rank; axis-- > 0;) reversed.push_back(static_cast<int64_t>(axis));
+  if (!attributes.has("perm")) return reversed;
+  const Ints& permutation = attributes.ints("perm");
+  if (!std::ranges::is_permutation(permutation, reversed)) {
+    reject(
+        {"The perm must list each of the input's ", rank, " axes once; got ", to_string(permutation), "."});
+  }
+  return permutation;
+}
 
 Regions transpose_regions(const KernelCall& call) {
   const IntSpan from = call.inputs[0].shape;

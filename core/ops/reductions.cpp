@@ -36,12 +36,6 @@ constexpr ReductionDef reductions[] = {
     {"ReduceLogSumExp", "The logarithm of the sum of e^x over axes.", summable, {Fold::log_sum_exp}},
 };
 
-std::vector<bool> choose_axes(const Attributes& attributes, IntSpan axes, size_t rank) {
-  if (!axes.empty()) return resolve_axes(axes, rank);
-  std::vector<bool> all_or_none(rank, !attributes.flag("noop_with_empty_axes"));
-  return all_or_none;
-}
-
 Dims reduced_shape(const Inference& in, const std::vector<bool>& reduced) {
   const bool keeps_axes = in.attributes().flag("keepdims");
   Dims shape;
@@ -68,7 +62,7 @@ void infer_reduction(Inference& in, Reduction reduction) {
   const Dim axis_count = in.has(1) ? product(in.shape(1)) : 0;
   const std::optional<Ints> axes = axis_count == 0 ? Ints() : in.ints(1);
   if (!axes) return infer_rank(in, axis_count);
-  const std::vector<bool> reduced = choose_axes(in.attributes(), *axes, in.shape(0).size());
+  const std::vector<bool> reduced = reduced_axes(in.attributes(), *axes, in.shape(0).size());
   in.set_shape(reduced_shape(in, reduced));
 
   // Exporters count elements as the ReduceProd of a shape.
@@ -234,9 +228,15 @@ std::optional<Reduction> reduction_named(std::string_view op_type) {
   return std::nullopt;
 }
 
+std::vector<bool> reduced_axes(const Attributes& attributes, IntSpan axes, size_t rank) {
+  if (!axes.empty()) return resolve_axes(axes, rank);
+  std::vector<bool> all_or_none(rank, !attributes.flag("noop_with_empty_axes"));
+  return all_or_none;
+}
+
 std::vector<bool> reduced_axes(const KernelCall& call) {
   const Ints axes = call.inputs[1].present() ? read_as<int64_t>(call.inputs[1]) : Ints();
-  return choose_axes(call.attributes, axes, call.inputs[0].rank());
+  return reduced_axes(call.attributes, axes, call.inputs[0].rank());
 }
 
 void define_reductions(OpDefs& ops) {

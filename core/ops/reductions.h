@@ -13,6 +13,7 @@ namespace firecrest {
 std::optional<Reduction> reduction_named(std::string_view op_type);
 
 /// For each axis of a reduction's data, whether it is reduced.
+std::vector<bool> reduced_axes(const Attributes& attributes, IntSpan axes, size_t rank);
 std::vector<bool> reduced_axes(const KernelCall& call);
 
 }  // namespace firecrest

@@ -1,56 +1,99 @@
-// Each convolution and pool is wrapped in Transposes to channels-last and back. The Transpose back then
-// sinks toward the outputs, until it meets the next wrapper and cancels it.
+#include "core/passes/layout.h"
 
 #include <algorithm>
 
+#include "core/ops/reductions.h"
 #include "core/passes/patterns.h"
 #include "core/passes/rules.h"
 #include "core/shape/shape.h"
 
-namespace firecrest::rules {
+namespace firecrest {
 namespace {
 
-/// The input of the Transpose to channels-first that gives `value`, if one does.
-Variable* channels_last_source(const Variable& value) {
-  const Operator* transpose = value.producer_if("Transpose");
-  if (!transpose || !transpose->input(0).shape()) return nullptr;
-  const Ints permutation = permutation_of(*transpose);
-  return permutation.size() > 2 && permutation == to_channels_first(permutation.size()) ? &transpose->input(0)
-                                                                                        : nullptr;
+/// Where an operator names axes, which is all that depends on the layout.
+enum class Axes : uint8_t { nowhere, axis_attribute, axes_attribute, axes_input };
+
+struct Kind {
+  std::string_view type;
+  Axes axes;
+  /// Otherwise only the first is.
+  bool all_inputs_are_images = false;
+};
+
+constexpr Kind kinds[] = {
+    {"Cast", Axes::nowhere},
+    {"Concat", Axes::axis_attribute, true},
+    {"Split", Axes::axis_attribute},
+    {"Softmax", Axes::axis_attribute},
+    {"LogSoftmax", Axes::axis_attribute},
+    {"ArgMax", Axes::axis_attribute},
+    {"ArgMin", Axes::axis_attribute},
+    {"QuantizeLinear", Axes::axis_attribute},
+    {"DequantizeLinear", Axes::axis_attribute},
+    // Their other operands follow the list of axes, so they stay as they are, known or not.
+    {"Resize", Axes::axes_attribute},
+    {"Slice", Axes::axes_input},
+    {"Pad", Axes::axes_input},
+};
+
+std::optional<Kind> kind_of(const Operator& op) {
+  if (op.def().emit) return Kind{op.type(), Axes::nowhere, true};
+  if (reduction_named(op.type())) return Kind{op.type(), Axes::axes_input};
+  const Kind* listed = std::ranges::find(kinds, op.type(), &Kind::type);
+  // Scales for blocks have the image's axes.
+  const bool is_blocked = op.attributes().has("block_size") && op.attributes().flag("block_size");
+  return listed != std::end(kinds) && !is_blocked ? std::optional(*listed) : std::nullopt;
 }
 
-Variable& back_to_channels_first(Variable& value, size_t rank, Builder& b) {
-  return b.transpose(value, to_channels_first(rank));
-}
-
-/// An operand of a sinking operator, where its channels-last form costs no Transpose at run time.
-Variable* free_channels_last(Variable& operand, size_t rank, Builder& b) {
-  if (!operand.shape()) return nullptr;
-  const Dims& shape = *operand.shape();
-  if (shape.size() == rank && channels_last_source(operand)) return channels_last_source(operand);
-  // A single element suits any layout, unless it would hand its own axis order on to the result.
-  const bool has_order = shape.size() == rank && operand.type().order != AxisOrder::unspecified;
-  if (!has_order && std::ranges::all_of(shape, [](Dim size) { return size == 1; })) return &operand;
-  if (!operand.constant() || operand.constant()->count() == 0) return nullptr;
-  Ints padded = operand.constant()->shape();
-  padded.insert(padded.begin(), rank - padded.size(), 1);
-  return &b.transpose(b.reshape(operand, padded), to_channels_last(rank));
-}
-
-/// All inputs in channels-last form, where one comes from there and the others can follow for free.
-std::optional<std::vector<Variable*>> channels_last_inputs(const Operator& op, Builder& b) {
-  if (!op.output().shape()) return std::nullopt;
-  const size_t rank = op.output().shape()->size();
-  const auto is_transposed = [&](const Variable* input) {
-    return input && input->type().has_rank(rank) && channels_last_source(*input);
-  };
-  if (!std::ranges::any_of(op.inputs(), is_transposed)) return std::nullopt;
-  std::vector<Variable*> inputs;
-  for (Variable* input : op.inputs()) {
-    inputs.push_back(input ? free_channels_last(*input, rank, b) : nullptr);
-    if (input && !inputs.back()) return std::nullopt;
+/// The axes that the operator names, or takes by default, where they are known.
+std::optional<Ints> named_axes(const Operator& op, Axes where, size_t rank) {
+  if (where == Axes::nowhere) return Ints();
+  if (where == Axes::axis_attribute) {
+    // Quantising with a single scale ignores its axis, which may then be anything.
+    const int64_t axis = op.attributes().integer("axis");
+    const auto count = static_cast<int64_t>(rank);
+    return Ints{axis >= -count && axis < count ? axis : 0};
   }
-  return inputs;
+  if (where == Axes::axes_attribute) {
+    const bool lists = op.attributes().has("axes") && !op.attributes().ints("axes").empty();
+    return lists ? op.attributes().ints("axes") : leading_axes(rank);
+  }
+  if (op.is("Pad")) return known_ints(op.optional_input("axes"), leading_axes(rank));
+  if (op.is("Slice")) {
+    const Dim count = (*op.input("starts").shape())[0];
+    if (!count.is_static()) return std::nullopt;
+    return known_ints(op.optional_input("axes"), leading_axes(count.value()));
+  }
+  const std::optional<std::vector<bool>> reduced = reduced_axes(op);
+  if (!reduced) return std::nullopt;
+  Ints axes = leading_axes(rank);
+  std::erase_if(axes, [&](int64_t axis) { return !(*reduced)[axis]; });
+  return axes;
+}
+
+/// Where each of these axes stands in the channels-last form.
+Ints moved_axes(Ints axes, size_t rank) {
+  const Ints moved_to = to_channels_first(rank);
+  for (int64_t& axis : axes) axis = moved_to[resolve_axis(axis, rank)];
+  return axes;
+}
+
+/// The permutation that is left once these axes of its input are gone.
+Ints without_axes(Ints permutation, const Ints& gone) {
+  std::erase_if(permutation, [&](int64_t axis) { return std::ranges::count(gone, axis) > 0; });
+  for (int64_t& axis : permutation)
+    axis -= std::ranges::count_if(gone, [&](int64_t other) { return other < axis; });
+  return permutation;
+}
+
+Variable& channels_last(Variable& image, size_t rank, Builder& b) {
+  const Dims& shape = *image.shape();
+  // A single element suits any layout, unless it would hand its own axis order on to the result.
+  const bool has_order = shape.size() == rank && image.type().order != AxisOrder::unspecified;
+  if (!has_order && shape == Dims(shape.size(), 1)) return image;
+  Variable& full =
+      shape.size() == rank ? image : b.add("Unsqueeze", {&image, &b.ints(leading_axes(rank - shape.size()))});
+  return b.transpose(full, to_channels_last(rank));
 }
 
 /// The attributes of a 1-D window, for the same window on an image of one row.
@@ -59,17 +102,75 @@ Attributes with_unit_height(Attributes attributes) {
     if (attributes.has(name) && attributes.ints(name).size() == 1)
       attributes.set(name, Ints{1, attributes.ints(name)[0]});
   }
+  if (attributes.has("output_padding") && attributes.ints("output_padding").size() == 1)
+    attributes.set("output_padding", Ints{0, attributes.ints("output_padding")[0]});
+  if (attributes.has("output_shape") && !attributes.ints("output_shape").empty())
+    attributes.set("output_shape", Ints{1, attributes.ints("output_shape").back()});
   if (attributes.has("pads") && attributes.ints("pads").size() == 2) {
     attributes.set("pads", Ints{0, attributes.ints("pads")[0], 0, attributes.ints("pads")[1]});
   }
   return attributes;
 }
 
+constexpr std::pair<std::string_view, std::string_view> channels_last_windows[] = {
+    {"Conv", "ConvNhwc"},
+    {"FusedConv", "ConvNhwc"},
+    {"ConvTranspose", "ConvTransposeNhwc"},
+    {"FusedConvTranspose", "ConvTransposeNhwc"},
+    {"MaxPool", "MaxPoolNhwc"},
+    {"AveragePool", "AveragePoolNhwc"},
+};
+
 }  // namespace
 
+Dims with_rank(Dims shape, size_t rank) {
+  shape.insert(shape.begin(), rank - shape.size(), 1);
+  return shape;
+}
+
+std::optional<Mobility> Mobility::of(const Operator& op) {
+  const std::optional<Kind> kind = kind_of(op);
+  const auto has_rank = [](const Variable* value) { return !value || value->shape(); };
+  if (!kind || !std::ranges::all_of(op.inputs(), has_rank)) return std::nullopt;
+  if (!std::ranges::all_of(op.outputs(), [](const Variable* output) { return output && output->shape(); }))
+    return std::nullopt;
+  const size_t rank = (kind->all_inputs_are_images ? op.output() : op.input(0)).shape()->size();
+  const std::optional<Ints> axes = rank > 2 ? named_axes(op, kind->axes, rank) : std::nullopt;
+  if (!axes) return std::nullopt;
+  const Ints gone = op.output().type().has_rank(rank) ? Ints() : moved_axes(*axes, rank);
+  return Mobility{rank, kind->all_inputs_are_images ? op.inputs().size() : 1,
+                  without_axes(to_channels_first(rank), gone)};
+}
+
+Replacement run_channels_last(const Operator& op, Builder& b) {
+  const std::optional<Mobility> mobility = Mobility::of(op);
+  if (!mobility) return no_change;
+  std::vector<Variable*> inputs(op.inputs().begin(), op.inputs().end());
+  for (Variable*& image : std::span(inputs).first(mobility->image_inputs)) {
+    if (image) image = &channels_last(*image, mobility->rank, b);
+  }
+  Attributes attributes = op.attributes();
+  const Axes where = kind_of(op)->axes;
+  const Ints axes = moved_axes(*named_axes(op, where, mobility->rank), mobility->rank);
+  if (where == Axes::axis_attribute) attributes.set("axis", axes[0]);
+  if (where == Axes::axes_attribute) attributes.set("axes", axes);
+  if (where == Axes::axes_input) {
+    inputs.resize(op.def().inputs.size());
+    inputs[op.def().input_index("axes")] = &b.ints(axes);
+  }
+  Replacement moved = b.copy(op, inputs, attributes);
+  for (Variable*& output : moved.outputs) {
+    if (!std::ranges::is_sorted(mobility->way_back)) output = &b.transpose(*output, mobility->way_back);
+  }
+  return moved;
+}
+
+namespace rules {
+
 Replacement window_to_channels_last(const Operator& op, Builder& b) {
-  const bool is_convolution = op.is("Conv") || op.is("FusedConv");
-  if (!is_convolution && !op.is("MaxPool") && !op.is("AveragePool")) return no_change;
+  const auto* window =
+      std::ranges::find_if(channels_last_windows, [&](const auto& names) { return op.is(names.first); });
+  if (window == std::end(channels_last_windows)) return no_change;
   const ValueType& result = op.output().type();
   if (result.dtype != DType::float32 || op.outputs().size() != 1 ||
       !(result.has_rank(3) || result.has_rank(4))) {
@@ -78,7 +179,9 @@ Replacement window_to_channels_last(const Operator& op, Builder& b) {
   std::vector<Variable*> inputs(op.inputs().begin(), op.inputs().end());
   inputs.resize(4);
   // Weights are packed ahead of time, so without them there is no tuned convolution to gain.
-  if (is_convolution && (!inputs[1]->constant() || (inputs[2] && !inputs[2]->constant()))) return no_change;
+  for (const Variable* parameter : {inputs[1], inputs[2]}) {
+    if (parameter && !parameter->constant()) return no_change;
+  }
 
   const size_t rank = result.shape->size();
   const bool is_row = rank == 3;
@@ -88,45 +191,31 @@ Replacement window_to_channels_last(const Operator& op, Builder& b) {
     *image = &b.transpose(**image, to_channels_last(rank));
     if (is_row) *image = &b.add("Unsqueeze", {*image, &b.ints({1})});
   }
-  if (is_row && is_convolution) inputs[1] = &b.add("Unsqueeze", {inputs[1], &b.ints({2})});
-  Variable* output = &b.add(concat({is_convolution ? "Conv" : op.type(), "Nhwc"}), inputs,
-                            is_row ? with_unit_height(op.attributes()) : op.attributes());
+  if (is_row && inputs[1]) inputs[1] = &b.add("Unsqueeze", {inputs[1], &b.ints({2})});
+  Variable* output =
+      &b.add(window->second, inputs, is_row ? with_unit_height(op.attributes()) : op.attributes());
   if (is_row) output = &b.add("Squeeze", {output, &b.ints({1})});
-  return back_to_channels_first(*output, rank, b);
+  return b.transpose(*output, to_channels_first(rank));
 }
 
-Replacement sink_through_elementwise(const Operator& op, Builder& b) {
-  const auto inputs = op.def().emit ? channels_last_inputs(op, b) : std::nullopt;
-  if (!inputs) return no_change;
-  return back_to_channels_first(b.add(op.type(), *inputs, op.attributes()), op.output().shape()->size(), b);
+// A global pool is a reduction, which runs in any layout.
+Replacement global_pool_as_reduction(const Operator& op, Builder& b) {
+  return op.is("GlobalAveragePool") || op.is("GlobalMaxPool") ? expand_composite(op, b) : no_change;
 }
 
-Replacement sink_through_concat(const Operator& op, Builder& b) {
-  const auto inputs = op.is("Concat") ? channels_last_inputs(op, b) : std::nullopt;
-  if (!inputs) return no_change;
-  const size_t rank = op.output().shape()->size();
-  const int64_t axis = to_channels_first(rank)[resolve_axis(op.attributes().integer("axis"), rank)];
-  return back_to_channels_first(b.add("Concat", *inputs, {{"axis", axis}}), rank, b);
+// Shape and Size need no elements moved.
+Replacement measure_before_transpose(const Operator& op, Builder& b) {
+  const Operator* transpose =
+      op.is("Shape") || op.is("Size") ? op.input(0).producer_if("Transpose") : nullptr;
+  if (!transpose || !transpose->input(0).shape()) return no_change;
+  Variable& measured = b.add(op.type(), {&transpose->input(0)});
+  if (op.is("Size")) return measured;
+  Variable& sizes = b.add("Gather", {&measured, &b.ints(permutation_of(*transpose))});
+  const int64_t start = op.attributes().integer("start");
+  if (start == 0 && !op.attributes().has("end")) return sizes;
+  const int64_t end = op.attributes().has("end") ? op.attributes().integer("end") : INT64_MAX;
+  return b.add("Slice", {&sizes, &b.ints({start}), &b.ints({end})});
 }
 
-Replacement sink_through_reduction(const Operator& op, Builder& b) {
-  Variable* source = op.type().starts_with("Reduce") ? channels_last_source(op.input("data")) : nullptr;
-  const std::optional<std::vector<bool>> reduced = source ? reduced_axes(op) : std::nullopt;
-  if (!reduced) return no_change;
-  const Ints moved_to = to_channels_first(reduced->size());
-  Ints axes, kept;
-  for (size_t axis = 0; axis < moved_to.size(); ++axis) {
-    if ((*reduced)[axis]) axes.push_back(moved_to[axis]);
-    if (!(*reduced)[axis] || op.attributes().flag("keepdims")) kept.push_back(moved_to[axis]);
-  }
-  if (axes.empty()) return no_change;
-  // Where each kept axis stands once the reduced ones are gone.
-  Ints permutation;
-  for (const int64_t axis : kept) {
-    permutation.push_back(std::ranges::count_if(kept, [&](int64_t other) { return other < axis; }));
-  }
-  Variable& result = b.add(op.type(), {source, &b.ints(axes)}, op.attributes());
-  return std::ranges::is_sorted(permutation) ? result : b.transpose(result, permutation);
-}
-
-}  // namespace firecrest::rules
+}  // namespace rules
+}  // namespace firecrest

@@ -4,6 +4,7 @@
 
 #include "core/graph/copy.h"
 #include "core/ops/body_fitting.h"
+#include "core/passes/layout.h"
 #include "core/passes/merging.h"
 #include "core/passes/rules.h"
 
@@ -41,9 +42,14 @@ struct Schedule {
     add(always, {"shapes",
                  "Turns shape arithmetic into constants, or expressions over the inputs' sizes.",
                  {{"fold_shape_arithmetic", fold_shape_arithmetic}}});
-    add(always, {"no-ops",
-                 "Removes identities, and casts, reshapes and transposes that change nothing.",
-                 {{"remove_no_op", remove_no_op}, {"merge_transposes", merge_transposes}}});
+    add(always,
+        {"no-ops",
+         "Removes operators that change nothing, and merges chains of casts, reshapes and transposes.",
+         {{"remove_no_op", remove_no_op},
+          {"drop_empty_operands", drop_empty_operands},
+          {"merge_casts", merge_casts},
+          {"merge_views", merge_views},
+          {"merge_transposes", merge_transposes}}});
     add(first_and_last, {"merge",
                          "Computes equal operators on equal inputs once.",
                          {{"merge_common_subexpressions", MergeCommonSubexpressions()}}});
@@ -59,26 +65,40 @@ struct Schedule {
                           {"drop_unused_captures", drop_unused_captures},
                           {"move_constants_into_bodies", move_constants_into_bodies},
                           {"specialize_bodies", specialize_bodies}}});
+    add(always, {"algebra",
+                 "Applies identities that hold for NaN, infinities and signed zeros too.",
+                 {{"remove_neutral_operand", remove_neutral_operand},
+                  {"remove_repeated_operand", remove_repeated_operand},
+                  {"merge_unary_pair", merge_unary_pair},
+                  {"absorb_negation", absorb_negation},
+                  {"merge_clamps", merge_clamps},
+                  {"simplify_where", simplify_where}}});
     add(simplifying, {"expand",
                       "Opens up composite operators, so that other passes can see into them.",
                       {{"expand_composite", expand_composite}, {"split_variadic", split_variadic}}});
     add(fusing_patterns, {"fuse-norms",
                           "Finds normalisations that are spelled out.",
                           {{"fuse_layer_norm", fuse_layer_norm, fusion},
-                           {"fuse_layer_norm_affine", fuse_layer_norm_affine, fusion}}});
-    add(fusing_patterns,
-        {"fuse-activations", "Finds activations that are spelled out.", {{"fuse_gelu", fuse_gelu, fusion}}});
+                           {"fuse_rms_norm", fuse_rms_norm, fusion},
+                           {"fuse_norm_affine", fuse_norm_affine, fusion}}});
+    add(fusing_patterns, {"fuse-activations",
+                          "Finds activations that are spelled out.",
+                          {{"fuse_gated_activation", fuse_gated_activation, fusion},
+                           {"fuse_hard_sigmoid", fuse_hard_sigmoid, fusion}}});
     add(fusing_layers, {"fuse-layers",
-                        "Takes scales, shifts, residuals and clamps into convolutions and products.",
+                        "Takes scales, shifts, pads, residuals and clamps into convolutions and products.",
                         {{"make_linear", make_linear},
+                         {"transpose_into_gemm", transpose_into_gemm},
                          {"batch_norm_as_scale_and_shift", batch_norm_as_scale_and_shift},
-                         {"fuse_scale", fuse_scale, fusion},
-                         {"fuse_bias", fuse_bias, fusion},
+                         {"fuse_padding", fuse_padding, fusion},
+                         {"fuse_affine_after", fuse_affine_after, fusion},
+                         {"fuse_affine_before", fuse_affine_before, fusion},
                          {"fuse_residual", fuse_residual, fusion},
                          {"fuse_clamp", fuse_clamp, fusion}}});
-    add(finishing, {"strength",
-                    "Puts cheaper operators in place of costly ones.",
-                    {{"square_by_multiplying", square_by_multiplying}}});
+    add(finishing,
+        {"strength",
+         "Puts cheaper operators in place of costly ones.",
+         {{"replace_small_power", replace_small_power}, {"divide_by_multiplying", divide_by_multiplying}}});
   }
 };
 
@@ -165,19 +185,29 @@ void optimize_graph(Graph& graph) {
 }
 
 void convert_to_channels_last(Graph& graph) {
-  const Rule sinking[] = {
-      {"window_to_channels_last", window_to_channels_last},
-      {"remove_no_op", remove_no_op},
-      {"fold_constants", fold_constants},
-      {"merge_transposes", merge_transposes},
-      {"sink_through_elementwise", sink_through_elementwise},
-      {"sink_through_concat", sink_through_concat},
-      {"sink_through_reduction", sink_through_reduction},
+  const auto rewrite_and_cancel = [&](Rule rule) {
+    const auto share_transposes = [merge = MergeCommonSubexpressions()](const Operator& op,
+                                                                        Builder& b) mutable {
+      return op.is("Transpose") ? merge(op, b) : no_change;
+    };
+    const Rule rules[] = {std::move(rule),
+                          {"global_pool_as_reduction", global_pool_as_reduction},
+                          {"remove_no_op", remove_no_op},
+                          {"fold_constants", fold_constants},
+                          {"merge_views", merge_views},
+                          {"merge_transposes", merge_transposes},
+                          {"share_transposes", share_transposes},
+                          {"measure_before_transpose", measure_before_transpose}};
+    rewrite(graph, rules);
   };
-  rewrite(graph, sinking);
+  rewrite_and_cancel({"window_to_channels_last", window_to_channels_last});
+  const std::vector<bool> is_chosen = choose_channels_last(graph);
+  rewrite_and_cancel({"run_channels_last", [&](const Operator& op, Builder& b) {
+                        return op.id() < is_chosen.size() && is_chosen[op.id()] ? run_channels_last(op, b)
+                                                                                : no_change;
+                      }});
   // Last, since a view no longer cancels against another Transpose.
-  const Rule finishing[] = {{"transpose_as_view", transpose_as_view}};
-  rewrite(graph, finishing);
+  rewrite_and_cancel({"transpose_as_view", transpose_as_view});
 }
 
 }  // namespace firecrest

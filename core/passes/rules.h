@@ -20,31 +20,50 @@ Replacement drop_unused_captures(const Operator& op, Builder& b);
 
 // simplify.cpp
 Replacement remove_no_op(const Operator& op, Builder& b);
+Replacement drop_empty_operands(const Operator& op, Builder& b);
+Replacement merge_casts(const Operator& outer, Builder& b);
+Replacement merge_views(const Operator& outer, Builder& b);
 Replacement merge_transposes(const Operator& outer, Builder& b);
+Replacement transpose_into_gemm(const Operator& op, Builder& b);
 Replacement expand_composite(const Operator& op, Builder& b);
 Replacement split_variadic(const Operator& op, Builder& b);
-Replacement square_by_multiplying(const Operator& op, Builder& b);
 Replacement transpose_as_view(const Operator& op, Builder& b);
+
+// algebra.cpp
+Replacement remove_neutral_operand(const Operator& op, Builder& b);
+Replacement remove_repeated_operand(const Operator& op, Builder& b);
+Replacement merge_unary_pair(const Operator& outer, Builder& b);
+Replacement absorb_negation(const Operator& op, Builder& b);
+Replacement merge_clamps(const Operator& op, Builder& b);
+Replacement simplify_where(const Operator& op, Builder& b);
+Replacement replace_small_power(const Operator& op, Builder& b);
+Replacement divide_by_multiplying(const Operator& op, Builder& b);
 
 // fuse_layers.cpp
 Replacement make_linear(const Operator& op, Builder& b);
-Replacement batch_norm_as_scale_and_shift(const Operator& op, Builder& b);
-Replacement fuse_scale(const Operator& mul, Builder& b);
-Replacement fuse_bias(const Operator& add, Builder& b);
 Replacement fuse_residual(const Operator& add, Builder& b);
 Replacement fuse_clamp(const Operator& op, Builder& b);
 
-// fuse_layer_norm.cpp
-Replacement fuse_layer_norm(const Operator& div, Builder& b);
-Replacement fuse_layer_norm_affine(const Operator& op, Builder& b);
+// fuse_affine.cpp
+Replacement batch_norm_as_scale_and_shift(const Operator& op, Builder& b);
+Replacement fuse_affine_after(const Operator& op, Builder& b);
+Replacement fuse_affine_before(const Operator& op, Builder& b);
 
-// fuse_gelu.cpp
-Replacement fuse_gelu(const Operator& mul, Builder& b);
+// fuse_padding.cpp
+Replacement fuse_padding(const Operator& op, Builder& b);
+
+// fuse_norms.cpp
+Replacement fuse_layer_norm(const Operator& op, Builder& b);
+Replacement fuse_rms_norm(const Operator& op, Builder& b);
+Replacement fuse_norm_affine(const Operator& op, Builder& b);
+
+// fuse_activations.cpp
+Replacement fuse_gated_activation(const Operator& op, Builder& b);
+Replacement fuse_hard_sigmoid(const Operator& op, Builder& b);
 
 // layout.cpp
 Replacement window_to_channels_last(const Operator& op, Builder& b);
-Replacement sink_through_elementwise(const Operator& op, Builder& b);
-Replacement sink_through_concat(const Operator& op, Builder& b);
-Replacement sink_through_reduction(const Operator& op, Builder& b);
+Replacement global_pool_as_reduction(const Operator& op, Builder& b);
+Replacement measure_before_transpose(const Operator& op, Builder& b);
 
 }  // namespace firecrest::rules

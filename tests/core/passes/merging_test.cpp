@@ -122,7 +122,7 @@ TEST(FoldingForAFile, TiedWeightsAreNotStoredTwice) {
   const auto product = [](bool is_tied) {
     return [is_tied](Net& n) {
       Variable& table = n.weights({64, 32});
-      n.out(n("MatMul", n.in({batch(), 32}), n("Transpose", table)));
+      n.out(n("MatMul", n.in({batch(), 2, 32}), n("Transpose", table)));
       if (is_tied) n.out(n("Gather", table, input(n.graph(), {2}, DType::int64)));
     };
   };

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <functional>
 #include <string>
 
@@ -14,9 +13,17 @@ namespace firecrest::test {
 struct Net : Builder {
   using Builder::Builder;
 
-  Variable& in(Dims shape) { return input(graph(), std::move(shape)); }
+  Variable& in(Dims shape, DType dtype = DType::float32) { return input(graph(), std::move(shape), dtype); }
   Variable& weights(Ints shape, double low = -1) {
     return constant(Constant(random.tensor(std::move(shape), DType::float32, low, 1)));
+  }
+  Variable& filled(Ints shape, double value, DType dtype = DType::float32) {
+    const Values values(element_count(shape), value);
+    return constant(Constant(make_tensor(dtype, std::move(shape), values)));
+  }
+  Variable& cast(Variable& x, DType to) { return add("Cast", {&x}, {{"to", static_cast<int64_t>(to)}}); }
+  Variable& clip(Variable& x, double low, double high) {
+    return add("Clip", {&x, &number(low), &number(high)});
   }
   Variable& number(double value) { return scalar(value, DType::float32); }
   Variable& operator()(std::string_view type, Variable& x) { return add(type, {&x}); }
@@ -31,41 +38,18 @@ struct Net : Builder {
   void out(Variable& value) { graph().add_output(concat({"y", graph().outputs().size()}), value); }
 
   Random random;
+  /// Feeds lie within this of 0.
+  double feed_range = 1;
+  /// Whether results must stay the same to the last bit and the sign of a zero.
+  bool is_exact = false;
 };
 
 enum class Layout : uint8_t { as_written, channels_last };
 
 /// The operators that are left after the passes, in order. The test fails unless the rewritten graph gives
-/// the results of the original one, with each symbolic size at 2 and then at 3.
-inline std::string rewritten(const std::function<void(Net&)>& build, Layout layout = Layout::as_written) {
-  Graph original;
-  Graph optimized;
-  for (Graph* graph : {&original, &optimized}) {
-    Net net(*graph);
-    build(net);
-  }
-  optimize_graph(optimized);
-  if (layout == Layout::channels_last) convert_to_channels_last(optimized);
-  std::string types = join(optimized.sorted_operators(), " ", [](const Operator* op) { return op->type(); });
-
-  Session before(std::move(original), nullptr, false);
-  Session after(std::move(optimized), nullptr, false);
-  Random random(99);
-  for (const int64_t size : {2, 3}) {
-    std::vector<Tensor> feeds;
-    for (const Signature& signature : before.inputs()) {
-      Ints shape;
-      for (const Dim dim : *signature.type.shape) shape.push_back(dim.estimate(size));
-      feeds.push_back(random.tensor(shape, signature.type.dtype));
-    }
-    const std::vector<Tensor> expected = run(before, feeds);
-    const std::vector<Tensor> actual = run(after, feeds);
-    for (size_t index = 0; index < expected.size(); ++index) {
-      EXPECT_TRUE(is_close(actual[index], expected[index])) << "output " << index << " of " << types;
-    }
-  }
-  return types;
-}
+/// the results of the original one: with each symbolic size at 2 and then at 3, and with each of NaN, the
+/// infinities and the zeros as the first element of every float32 feed.
+std::string rewritten(const std::function<void(Net&)>& build, Layout layout = Layout::as_written);
 
 inline Dim batch() { return Dim::symbol("batch"); }
 

@@ -1,53 +1,9 @@
 #include <gmock/gmock.h>
 
-#include "core/passes/driver.h"
 #include "tests/core/passes/rewriting.h"
 
 namespace firecrest::test {
 namespace {
-
-TEST(Folding, ConstantsFoldAndOpenTheWayForFusions) {
-  EXPECT_EQ(rewritten([](Net& n) {
-              n.out(n("MatMul", n.in({2, 90}), n("Transpose", n("Neg", n.weights({80, 90})))));
-            }),
-            "Linear");
-}
-
-TEST(Folding, ALargeResultStaysLazy) {
-  Graph graph;
-  Net n(graph);
-  int fills = 0;
-  const auto fill = [&](const TensorView& into) {
-    ++fills;
-    std::ranges::fill(into.elements<float>(), 2.0F);
-  };
-  n.out(n("Neg", n.constant(Constant(DType::float32, {100, 100}, fill))));
-  optimize_graph(graph);
-  EXPECT_EQ(fills, 0);
-  EXPECT_EQ(values_of(graph.outputs()[0].variable->constant()->load()), Values(10000, -2));
-}
-
-TEST(Folding, AResultFarLargerThanItsInputsIsNotStored) {
-  EXPECT_EQ(rewritten([](Net& n) { n.out(n("Expand", n.weights({600}), n.ints({600, 600}))); }), "Expand");
-}
-
-TEST(Folding, GeneratedWeightsFoldAtAnySize) {
-  EXPECT_EQ(rewritten([](Net& n) {
-              Variable& weights = n("Expand", n.weights({600}), n.ints({600, 600}));
-              n.out(n("MatMul", n.in({1, 600}), n("Transpose", n("Mul", weights, n.number(2)))));
-            }),
-            "Linear");
-}
-
-TEST(Folding, ShapeArithmeticNoLongerReadsTheTensor) {
-  EXPECT_EQ(
-      rewritten([](Net& n) {
-        Variable& conv = n.conv(n.in({batch(), 2, 3, 3}), 4);
-        Variable& rows = n("Mul", n("Gather", n("Shape", conv), n.ints({0})), n.ints({4}));
-        n.out(n("Reshape", n("Relu", conv), n.add("Concat", {&rows, &n.ints({-1})}, {{"axis", int64_t{0}}})));
-      }),
-      "FusedConv Sizes Reshape");
-}
 
 TEST(Simplify, NoOpsGoEvenBeforeAnOutput) {
   EXPECT_EQ(rewritten([](Net& n) {
@@ -71,112 +27,135 @@ TEST(Simplify, VariadicsBecomeChainsAndSquaresProducts) {
   EXPECT_EQ(rewritten([](Net& n) { n.out(n("Pow", n.in({3}), n.number(2))); }), "Mul");
 }
 
-TEST(Driver, DeadCodeIsRemoved) {
-  Graph graph;
-  Net n(graph);
-  Variable& x = n.in({2});
-  n("Neg", n("Abs", x));
-  n.out(n("Relu", x));
-  remove_dead_code(graph);
-  EXPECT_EQ(graph.operator_count(), 1U);
+TEST(Simplify, DropoutAndSinglePartsGo) {
+  EXPECT_EQ(rewritten([](Net& n) {
+              Variable& joined = n.add("Concat", {&n("Dropout", n.in({batch(), 3}))}, {{"axis", int64_t{1}}});
+              n.out(n("Tile", n("Split", joined), n.ints({1, 1})));
+            }),
+            "");
+  EXPECT_EQ(rewritten([](Net& n) { n.out(n("Tile", n.in({batch(), 3}), n.ints({2, 1}))); }), "Tile");
 }
 
-TEST(Driver, ARuleThatGivesUpLeavesNothingBehind) {
-  Graph graph;
-  Net n(graph);
-  n.out(n("Relu", n.in({2})));
-  const Rule rules[] = {{"gives_up", [](const Operator& op, Builder& b) {
-                           b.add("Neg", {&op.input(0)});
-                           return no_change;
-                         }}};
-  EXPECT_EQ(rewrite(graph, rules), 0U);
-  EXPECT_EQ(graph.operator_count(), 1U);
+TEST(Simplify, ASliceGoesOnlyIfItTakesEverythingInOrder) {
+  const auto sliced = [](int64_t start, int64_t end, int64_t step) {
+    return rewritten([&](Net& n) {
+      n.out(n.add("Slice",
+                  {&n.in({batch(), 3}), &n.ints({start}), &n.ints({end}), &n.ints({0}), &n.ints({step})}));
+    });
+  };
+  EXPECT_EQ(sliced(0, INT64_MAX, 1), "");
+  EXPECT_EQ(sliced(0, 2, 1), "Slice");
+  EXPECT_EQ(sliced(0, INT64_MAX, 2), "Slice");
+  EXPECT_EQ(sliced(-1, INT64_MIN, -1), "Slice");
 }
 
-TEST(Driver, AVeryDeepGraphNeedsNoRecursion) {
-  Graph graph;
-  Net n(graph);
-  Variable* value = &n.in({2});
-  for (int i = 0; i < 10000; ++i) value = &n("Identity", n("Neg", *value));
-  n.out(*value);
-  Session session(std::move(graph), nullptr, true);
-  EXPECT_EQ(session.stats().optimized_operators, 10000U);
-  EXPECT_TRUE(is_close(run(session, {floats({2}, {1, 2})})[0], floats({2}, {1, 2})));
+TEST(Simplify, APadThatShiftsIsNoNoOp) {
+  EXPECT_EQ(rewritten([](Net& n) { n.out(n("Pad", n.in({3}), n.ints({0, 0}))); }), "");
+  EXPECT_EQ(rewritten([](Net& n) { n.out(n("Pad", n.in({3}), n.ints({1, -1}))); }), "Pad");
 }
 
-std::string channels_last(const std::function<void(Net&)>& build) {
-  return rewritten(build, Layout::channels_last);
-}
-
-TEST(Layout, ANetworkTransposesOnlyAtItsInput) {
+TEST(Simplify, AResizeGoesOnlyAtAScaleOfOne) {
+  const auto scaled = [](double scale) {
+    return rewritten([&](Net& n) {
+      n.out(n.add("Resize", {&n.in({3}), nullptr, &n.filled({1}, scale)}, {{"mode", "linear"}}));
+    });
+  };
+  EXPECT_EQ(scaled(1), "");
+  EXPECT_EQ(scaled(1.25), "Resize");
+  EXPECT_EQ(rewritten([](Net& n) {
+              Variable& x = n.in({batch(), 3});
+              n.out(n.add("Resize", {&x, nullptr, nullptr, &n("Shape", x)}));
+            }),
+            "");
   EXPECT_EQ(
-      channels_last([](Net& n) {
-        Variable& stem = n("Sigmoid", n.conv(n.in({batch(), 2, 6, 5}), 3));
-        Variable& pooled = n.add("MaxPool", {&stem}, {{"kernel_shape", Ints{2, 2}}});
-        Variable& excited = n("Mul", pooled, n("GlobalAveragePool", pooled));
-        Variable& block = n("Add", n.conv(excited, 3), pooled);
-        n.out(n("Flatten", n("GlobalAveragePool", block)));
+      rewritten([](Net& n) {
+        n.out(n.add("Resize", {&n.in({3}), &n.constant(Constant(floats({2}, {1, 0}))), nullptr, &n.ints({3})},
+                    {{"coordinate_transformation_mode", "tf_crop_and_resize"}}));
       }),
-      "Transpose ConvNhwc Sigmoid MaxPoolNhwc ReduceMean Mul ConvNhwc ReduceMean Squeeze Unsqueeze Flatten");
+      "Resize");
 }
 
-TEST(Layout, ConstantsOfAnyRankFollowTheImage) {
-  for (const Ints& shape : {Ints{}, Ints{3}, Ints{3, 1}, Ints{3, 1, 1}, Ints{2, 1, 3, 3}}) {
-    EXPECT_EQ(
-        channels_last([&](Net& n) { n.out(n("Sub", n.weights(shape), n.conv(n.in({1, 2, 3, 3}), 3))); }),
-        "Transpose ConvNhwc Sub Transpose");
-  }
+TEST(Simplify, ConcatDropsOnlyOperandsThatAreEmptyAlongItsAxis) {
+  const auto joined = [](const Dims& first, const Dims& second) {
+    return rewritten(
+        [&](Net& n) { n.out(n.add("Concat", {&n.in(first), &n.in(second)}, {{"axis", int64_t{-1}}})); });
+  };
+  EXPECT_EQ(joined({2, 0}, {2, 3}), "");
+  EXPECT_EQ(joined({0, 2}, {0, 3}), "Concat");
+  EXPECT_EQ(joined({2, 0}, {2, 0}), "Concat");
+  EXPECT_EQ(joined({2, batch()}, {2, 3}), "Concat");
 }
 
-TEST(Layout, AnOperandInAnotherLayoutOrOfHigherRankStopsTheSinking) {
-  EXPECT_EQ(channels_last([](Net& n) { n.out(n("Sub", n.conv(n.in({1, 2, 3, 3}), 3), n.in({3, 3}))); }),
-            "Transpose ConvNhwc Transpose Sub");
-  EXPECT_EQ(channels_last(
-                [](Net& n) { n.out(n("Sub", n.conv(n.in({1, 2, 3, 3}), 3), n.weights({2, 1, 1, 1, 3}))); }),
-            "Transpose ConvNhwc Transpose Sub");
+std::string cast_twice(DType from, DType middle, DType to, double range = 70000) {
+  return rewritten([&](Net& n) {
+    n.feed_range = range;
+    n.is_exact = true;
+    n.out(n.cast(n.cast(n.in({50}, from), middle), to));
+  });
 }
 
-TEST(Layout, ConcatAndReductionsFollowOnEveryAxis) {
-  for (int64_t axis = -4; axis < 4; ++axis) {
-    for (const int64_t keepdims : {0, 1}) {
-      EXPECT_THAT(channels_last([&](Net& n) {
-                    Variable& conv = n.conv(n.in({2, 2, 4, 5}), 3);
-                    Variable& joined = n.add("Concat", {&conv, &n("Neg", conv)}, {{"axis", axis}});
-                    n.out(n.add("ReduceSum", {&joined, &n.ints({axis})}, {{"keepdims", keepdims}}));
-                  }),
-                  testing::StartsWith("Transpose ConvNhwc Neg Concat ReduceSum"));
+TEST(Simplify, CastsMergeOnlyThroughADTypeThatLosesNothing) {
+  using enum DType;
+  EXPECT_EQ(cast_twice(float16, float32, float16), "");
+  EXPECT_EQ(cast_twice(boolean, float32, boolean), "");
+  EXPECT_EQ(cast_twice(int32, int64, float32), "Cast");
+  EXPECT_EQ(cast_twice(float32, float16, float32), "Cast Cast");
+  EXPECT_EQ(cast_twice(float16, bfloat16, float16), "Cast Cast");
+  EXPECT_EQ(cast_twice(int32, float32, int32), "Cast Cast");
+  EXPECT_EQ(cast_twice(int8, uint32, int64), "Cast Cast");
+  EXPECT_EQ(cast_twice(uint8, int8, int32), "Cast Cast");
+  EXPECT_EQ(cast_twice(int8, float32, uint64), "Cast Cast");
+}
+
+TEST(Simplify, EveryChainOfTwoCastsKeepsItsResult) {
+  using enum DType;
+  const auto dtypes = {boolean, int8,   uint8,    int16,   int32,   uint32,
+                       int64,   uint64, bfloat16, float16, float32, float64};
+  for (const DType from : dtypes) {
+    for (const DType middle : dtypes) {
+      for (const DType to : dtypes) cast_twice(from, middle, to, from == float16 ? 300 : 3e9);
     }
   }
 }
 
-TEST(Layout, OneDimensionalWindowsRunAsImagesOfOneRow) {
-  EXPECT_EQ(channels_last([](Net& n) {
-              Variable& conv = n.conv(n.in({batch(), 2, 9}), 3);
-              n.out(n.add("AveragePool", {&conv},
-                          {{"kernel_shape", Ints{3}}, {"strides", Ints{2}}, {"pads", Ints{1, 0}}}));
-            }),
-            "Transpose Unsqueeze ConvNhwc Squeeze Unsqueeze AveragePoolNhwc Squeeze Transpose");
+TEST(Simplify, AChainOfReshapesIsOneWhereZerosCopyTheSameSizes) {
+  const auto twice = [](const Ints& inner, const Ints& outer) {
+    return rewritten([&](Net& n) { n.out(n.reshape(n.reshape(n.in({batch(), 4, 6}), inner), outer)); });
+  };
+  EXPECT_EQ(twice({0, 24}, {0, 4, -1}), "");
+  EXPECT_EQ(twice({0, 3, 8}, {0, 0, 2, -1}), "Reshape");
+  EXPECT_EQ(twice({-1, 2, 3}, {0, -1}), "Reshape");
+  EXPECT_EQ(twice({2, 12, -1}, {-1, 0}), "Reshape");
 }
 
-TEST(Layout, ASingleElementNeitherSinksForEverNorLendsItsOrder) {
-  EXPECT_EQ(channels_last([](Net& n) {
-              n.out(n("Add", n.transpose(n.in({1, 1, 1}), {0, 2, 1}), n.weights({1, 1, 1, 2})));
-            }),
-            "Squeeze Unsqueeze Add");
+TEST(Simplify, ViewsMergeOnlyIfConstantSizesSayTheSameForAnEmptyBatch) {
   EXPECT_EQ(
-      channels_last([](Net& n) {
-        n.out(n("Add", n.transpose(n.in({2, 3, 4}), {0, 2, 1}), n("Conv", n.in({1, 2, 3}), n.in({1, 2, 3}))));
-      }),
-      "Transpose Conv Add");
+      rewritten([](Net& n) { n.out(n("Flatten", n("Unsqueeze", n.in({batch(), 2, 3}), n.ints({1})))); }),
+      "Reshape");
+  EXPECT_EQ(rewritten([](Net& n) {
+              n.out(n("Flatten", n("Unsqueeze", n.in({batch(), 2, batch()}), n.ints({1}))));
+            }),
+            "Unsqueeze Flatten");
+  EXPECT_EQ(rewritten([](Net& n) {
+              const Attributes literally = {{"allowzero", int64_t{1}}};
+              Variable& inner = n.add("Reshape", {&n.in({batch(), 3, 0}), &n.ints({5, 0, 2})}, literally);
+              n.out(n.add("Reshape", {&inner, &n.ints({0, 7})}, literally));
+            }),
+            "Reshape");
 }
 
-TEST(Driver, RulesThatNeverRestAreAnError) {
-  Graph graph;
-  Net n(graph);
-  n.out(n("Relu", n.in({2})));
-  const Rule rules[] = {
-      {"again", [](const Operator& op, Builder& b) -> Replacement { return b.add("Relu", {&op.input(0)}); }}};
-  EXPECT_THAT(error_of([&] { rewrite(graph, rules); }), testing::HasSubstr("does not come to an end"));
+TEST(Simplify, AProductOfMatricesTakesTheirTransposes) {
+  EXPECT_EQ(rewritten([](Net& n) {
+              n.out(n("MatMul", n("Transpose", n.in({3, 2})), n("Transpose", n.in({4, 3}))));
+            }),
+            "Gemm");
+  EXPECT_EQ(rewritten([](Net& n) {
+              n.out(n.add("Gemm", {&n("Transpose", n.in({3, 3})), &n.in({3, 3}), &n.in({3})},
+                          {{"transA", int64_t{1}}, {"beta", 2.0F}}));
+            }),
+            "Gemm");
+  EXPECT_EQ(rewritten([](Net& n) { n.out(n("MatMul", n.in({2, 3, 3}), n("Transpose", n.in({3, 3})))); }),
+            "Transpose MatMul");
 }
 
 }  // namespace

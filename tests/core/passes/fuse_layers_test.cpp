@@ -1,15 +1,11 @@
 #include <gmock/gmock.h>
 
 #include <cmath>
-#include <numbers>
 
 #include "tests/core/passes/rewriting.h"
 
 namespace firecrest::test {
 namespace {
-
-using testing::HasSubstr;
-using testing::Not;
 
 Variable& batch_norm(Net& n, Variable& x) {
   const Ints channels = {(*x.shape())[1].value()};
@@ -99,68 +95,51 @@ TEST(FuseLayers, GemmKeepsAlphaBetaAndTransposes) {
             "Transpose Linear");
 }
 
-struct NormSpelling {
-  Ints mean_axes = {-1};
-  Ints variance_axes = {-1};
-  double exponent = 2;
-  bool taps_difference = false;
-};
-
-std::string layer_norm(const NormSpelling& spelling) {
-  return rewritten([&](Net& n) {
-    Variable& x = n.in({batch(), 4, 4});
-    Variable& centered = n("Sub", x, n("ReduceMean", x, n.ints(spelling.mean_axes)));
-    Variable& variance =
-        n("ReduceMean", n("Pow", centered, n.number(spelling.exponent)), n.ints(spelling.variance_axes));
-    Variable& normal = n("Div", centered, n("Sqrt", n("Add", variance, n.number(0.1))));
-    const Ints shape(spelling.mean_axes.size(), 4);
-    n.out(n("Add", n("Mul", n.weights(shape), normal), n.weights(shape)));
-    if (spelling.taps_difference) n.out(centered);
-  });
+TEST(FuseLayers, ClampsInARowFuseWhileTheyOverlap) {
+  const auto clipped = [](double low, double high) {
+    return rewritten(
+        [&](Net& n) { n.out(n.clip(n("Max", n.conv(n.in({1, 2, 3, 3}), 3), n.number(0)), low, high)); });
+  };
+  EXPECT_EQ(clipped(-1, 0.5), "FusedConv");
+  EXPECT_EQ(clipped(-2, -1), "FusedConv Clip");
 }
 
-TEST(FuseLayerNorm, TakesTheSpelledOutFormOverTrailingAxes) {
-  EXPECT_EQ(layer_norm({}), "LayerNormalization");
-  EXPECT_EQ(layer_norm({.mean_axes = {2, 1}, .variance_axes = {1, -1}}), "LayerNormalization");
-}
-
-TEST(FuseLayerNorm, LeavesNearMisses) {
-  for (const NormSpelling& spelling :
-       {NormSpelling{.mean_axes = {1}, .variance_axes = {1}}, NormSpelling{.variance_axes = {1, 2}},
-        NormSpelling{.exponent = 4}, NormSpelling{.taps_difference = true}}) {
-    EXPECT_THAT(layer_norm(spelling), Not(HasSubstr("LayerNormalization")));
-  }
-}
-
-Variable& gate(Net& n, Variable& x, double divisor = std::numbers::sqrt2) {
-  return n("Add", n("Erf", n("Div", x, n.number(divisor))), n.number(1));
-}
-
-TEST(FuseGelu, TakesEachGroupingOfTheFactors) {
+TEST(FuseLayers, ATransposedConvolutionTakesANormAResidualAndAClamp) {
   EXPECT_EQ(rewritten([](Net& n) {
-              Variable& x = n.in({batch(), 5});
-              Variable& by_product =
-                  n("Add", n.number(1), n("Erf", n("Mul", x, n.number(1 / std::numbers::sqrt2))));
-              n.out(n("Mul", n("Mul", x, gate(n, x)), n.number(0.5)));
-              Variable& y = n.in({batch(), 5});
-              n.out(n("Mul", gate(n, y), n("Mul", n.number(0.5), y)));
-              n.out(n("Mul", x, n("Mul", by_product, n.number(0.5))));
+              Variable& up = n.add("ConvTranspose", {&n.in({1, 4, 2, 2}), &n.weights({4, 3, 2, 2})},
+                                   {{"group", int64_t{2}}, {"strides", Ints{2, 2}}});
+              n.out(n("Relu", n("Add", n.in({1, 6, 4, 4}), batch_norm(n, up))));
             }),
-            "Gelu Gelu");
+            "FusedConvTranspose");
 }
 
-TEST(FuseGelu, LeavesNearMisses) {
-  EXPECT_THAT(rewritten([](Net& n) {
-                Variable& x = n.in({5});
-                Variable& half_of_higher_rank = n.constant(Constant(floats({1, 1}, {0.5})));
-                Variable& tapped = gate(n, x);
-                n.out(n("Mul", n("Mul", x, gate(n, x, 1.414)), n.number(0.5)));
-                n.out(n("Mul", n("Mul", x, gate(n, n.in({5}))), n.number(0.5)));
-                n.out(n("Mul", n("Mul", x, gate(n, x)), half_of_higher_rank));
-                n.out(n("Mul", n("Mul", x, tapped), n.number(0.5)));
-                n.out(tapped);
-              }),
-              Not(HasSubstr("Gelu")));
+TEST(FuseLayers, TheResidualGoesIntoTheSideThatNothingElseReads) {
+  EXPECT_EQ(rewritten([](Net& n) {
+              Variable& x = n.in({1, 2, 3, 3});
+              Variable& tapped = n.conv(x, 3);
+              n.out(tapped);
+              n.out(n("Add", tapped, n.conv(x, 3)));
+            }),
+            "Conv FusedConv");
+}
+
+TEST(FuseLayers, ConvolutionsThatShareWeightsEachKeepTheirOwnScale) {
+  EXPECT_EQ(rewritten([](Net& n) {
+              Variable& weights = n.weights({3, 2, 1, 1});
+              n.out(batch_norm(n, n("Conv", n.in({1, 2, 3, 3}), weights)));
+              n.out(batch_norm(n, n("Conv", n.in({1, 2, 3, 3}), weights)));
+              n.out(n("Conv", n.in({1, 2, 3, 3}), weights));
+            }),
+            "FusedConv FusedConv Conv");
+}
+
+TEST(FuseLayers, HalfPrecisionKeepsItsRoundings) {
+  EXPECT_EQ(rewritten([](Net& n) {
+              constexpr DType half = DType::float16;
+              n.out(n("Mul", n("Conv", n.in({1, 2, 3}, half), n.filled({2, 2, 1}, 0.3, half)),
+                      n.scalar(0.7, half)));
+            }),
+            "Conv Mul");
 }
 
 }  // namespace

@@ -1,0 +1,52 @@
+#include <gmock/gmock.h>
+
+#include "tests/core/passes/rewriting.h"
+
+namespace firecrest::test {
+namespace {
+
+TEST(Folding, ConstantsFoldAndOpenTheWayForFusions) {
+  EXPECT_EQ(rewritten([](Net& n) {
+              n.out(n("MatMul", n.in({2, 90}), n("Transpose", n("Neg", n.weights({80, 90})))));
+            }),
+            "Linear");
+}
+
+TEST(Folding, ALargeResultStaysLazy) {
+  Graph graph;
+  Net n(graph);
+  int fills = 0;
+  const auto fill = [&](const TensorView& into) {
+    ++fills;
+    std::ranges::fill(into.elements<float>(), 2.0F);
+  };
+  n.out(n("Neg", n.constant(Constant(DType::float32, {100, 100}, fill))));
+  optimize_graph(graph);
+  EXPECT_EQ(fills, 0);
+  EXPECT_EQ(values_of(graph.outputs()[0].variable->constant()->load()), Values(10000, -2));
+}
+
+TEST(Folding, AResultFarLargerThanItsInputsIsNotStored) {
+  EXPECT_EQ(rewritten([](Net& n) { n.out(n("Expand", n.weights({600}), n.ints({600, 600}))); }), "Expand");
+}
+
+TEST(Folding, GeneratedWeightsFoldAtAnySize) {
+  EXPECT_EQ(rewritten([](Net& n) {
+              Variable& weights = n("Expand", n.weights({600}), n.ints({600, 600}));
+              n.out(n("MatMul", n.in({1, 600}), n("Transpose", n("Mul", weights, n.number(2)))));
+            }),
+            "Linear");
+}
+
+TEST(Folding, ShapeArithmeticNoLongerReadsTheTensor) {
+  EXPECT_EQ(
+      rewritten([](Net& n) {
+        Variable& conv = n.conv(n.in({batch(), 2, 3, 3}), 4);
+        Variable& rows = n("Mul", n("Gather", n("Shape", conv), n.ints({0})), n.ints({4}));
+        n.out(n("Reshape", n("Relu", conv), n.add("Concat", {&rows, &n.ints({-1})}, {{"axis", int64_t{0}}})));
+      }),
+      "FusedConv Sizes Reshape");
+}
+
+}  // namespace
+}  // namespace firecrest::test
