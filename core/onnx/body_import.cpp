@@ -10,9 +10,9 @@
 namespace firecrest::onnx {
 namespace {
 
-/// Attempts at a body multiply with those at the bodies around it. Once so much is wasted, each body is
-/// imported just once, knowing only the dtypes of its inputs.
-constexpr uint64_t waste_budget = uint64_t{2} << 20;
+/// Attempts at a body multiply with those at the bodies around it. Once they have wasted this many times the
+/// size of the outermost, each body is imported just once, knowing only the dtypes of its inputs.
+constexpr int64_t waste_factor = 32;
 
 /// Old versions of the format had to list every initializer as an input too.
 std::vector<const ValueInfoProto*> formal_inputs(const GraphProto& graph) {
@@ -42,13 +42,16 @@ struct BodyImporter::Site {
   Names captured;
 };
 
-bool BodyImporter::may_experiment() const { return wasted_bytes_ < waste_budget; }
-
 void BodyImporter::add_bodies(Draft& draft, const NodeProto& node, const Scope& outer) {
   if (draft.def.name == "Scan" && draft.opset < 9) draft.refuse("a Scan, which then has a batch axis,");
   if (outer.depth == max_nesting) {
     fail(ErrorCode::unsupported_model,
          {"The model nests graphs and function calls more than ", max_nesting, " deep."});
+  }
+  if (!outer.is_in_body) {
+    spare_bytes_ = 0;
+    for (const AttributeProto& attribute : node.attributes)
+      spare_bytes_ += waste_factor * static_cast<int64_t>(attribute.encoded_size);
   }
   Site variables{node, outer};
   Site everything{node, outer};
@@ -108,7 +111,7 @@ Body BodyImporter::import_body(const Draft& draft, const Site& site, const Attri
 
   bool is_retry = false;
   const auto attempt = [&](std::span<const ValueType> types) -> Body {
-    if (std::exchange(is_retry, true)) wasted_bytes_ += attribute.encoded_size;
+    if (std::exchange(is_retry, true)) spare_bytes_ -= static_cast<int64_t>(attribute.encoded_size);
     return build(site, proto, names, types);
   };
   try {

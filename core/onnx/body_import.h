@@ -25,11 +25,11 @@ class BodyImporter {
   Body import_body(const Draft& draft, const Site& site, const AttributeProto& attribute);
   Body build(const Site& site, const GraphProto& proto, const Names& inputs,
              std::span<const ValueType> types);
-  bool may_experiment() const;
+  bool may_experiment() const { return spare_bytes_ > 0; }
 
   Fill fill_;
-  /// The encoded size of the bodies that were imported in vain.
-  uint64_t wasted_bytes_ = 0;
+  /// How much more, by encoded size, may be imported in vain.
+  int64_t spare_bytes_ = 0;
 };
 
 }  // namespace firecrest::onnx

@@ -157,7 +157,8 @@ class GraphImporter {
                 .opset = function.opset,
                 .prefix = concat({caller.prefix, call.name, "/"}),
                 .depth = caller.depth + 1,
-                .is_in_function = true};
+                .is_in_function = true,
+                .is_in_body = caller.is_in_body};
     inputs.resize(function.inputs.size());
     for (size_t index = 0; index < inputs.size(); ++index)
       scope.define(function.inputs[index], inputs[index]);

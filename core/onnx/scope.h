@@ -36,6 +36,7 @@ struct Scope {
   /// The calls and bodies around it.
   int depth = 0;
   bool is_in_function = false;
+  bool is_in_body = false;
   NameIndex argument_names;
   BoundAttributes arguments;
   NameIndex names;
