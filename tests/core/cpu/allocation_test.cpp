@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "core/cpu/cpu_backend.h"
+#include "core/ops/registry.h"
 #include "tests/core/passes/rewriting.h"
 
 namespace {
@@ -20,6 +21,15 @@ void operator delete(void* memory, size_t /*size*/) noexcept { std::free(memory)
 namespace firecrest::test {
 namespace {
 
+size_t allocations_of_a_run(Session& session, const Ints& shape) {
+  const size_t outputs[] = {0};
+  const size_t before = allocations;
+  session.begin(outputs);
+  std::ranges::fill(session.feed(0, DType::float32, shape).elements<float>(), 1.0F);
+  session.advance(1e9);
+  return allocations - before;
+}
+
 TEST(Allocation, ARunWithTheSameShapesAllocatesNothing) {
   Graph graph;
   Net n(graph);
@@ -33,17 +43,28 @@ TEST(Allocation, ARunWithTheSameShapesAllocatesNothing) {
   n.out(n("ReduceMean", n("Gather", n("Mul", scores, n.number(2)), n.ints({0})), n.ints({1})));
   Session session(std::move(graph), make_cpu_backend(2), true);
 
-  const std::vector<size_t> outputs = {0};
-  const Ints shape = {3, 2, 6, 6};
-  const auto allocations_of_a_run = [&] {
-    const size_t before = allocations;
-    session.begin(outputs);
-    std::ranges::fill(session.feed(0, DType::float32, shape).elements<float>(), 1.0F);
-    session.advance(1e9);
-    return allocations - before;
-  };
-  EXPECT_GT(allocations_of_a_run(), 0U);
-  EXPECT_EQ(allocations_of_a_run(), 0U);
+  EXPECT_GT(allocations_of_a_run(session, {3, 2, 6, 6}), 0U);
+  EXPECT_EQ(allocations_of_a_run(session, {3, 2, 6, 6}), 0U);
+}
+
+TEST(Allocation, TheTripsOfAWarmLoopAllocateNothing) {
+  Graph graph;
+  Net outer(graph);
+  const Body body = std::make_shared<Graph>(graph.make_relative());
+  Net n(*body);
+  input(*body, {}, DType::int64);
+  n.out(input(*body, {}, DType::boolean));
+  Variable& next = n("Tanh", n("MatMul", n.in({batch(), 4}), n.weights({4, 4})));
+  n.out(next);
+  n.out(next);
+  const Operator& loop = graph.add_operator(
+      operator_named("Loop"), {&outer.scalar(50, DType::int64), nullptr, &outer.in({batch(), 4})},
+      {{"body", body}}, {true, true});
+  outer.out(loop.output(1));
+  Session session(std::move(graph), make_cpu_backend(1), true);
+
+  EXPECT_GT(allocations_of_a_run(session, {3, 4}), 0U);
+  EXPECT_EQ(allocations_of_a_run(session, {3, 4}), 0U);
 }
 
 }  // namespace
