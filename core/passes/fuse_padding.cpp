@@ -55,7 +55,8 @@ Replacement fuse_padding(const Operator& op, Builder& b) {
   const bool is_pool = op.is("MaxPool") || op.is("AveragePool");
   const Operator* pad =
       is_pool || op.is("Conv") || op.is("FusedConv") ? op.input(0).producer_if("Pad") : nullptr;
-  if (!pad || !op.output().shape() || !pad->input("data").shape()) return no_change;
+  const auto has_rank = [](const Variable* input) { return !input || input->shape(); };
+  if (!pad || !std::ranges::all_of(op.inputs(), has_rank) || !has_rank(&pad->input("data"))) return no_change;
   std::optional<Ints> total = spatial_border(*pad, op.is("MaxPool") ? -HUGE_VAL : 0);
   const Dims kernel = is_pool ? to_dims(op.attributes().ints("kernel_shape"))
                               : Dims(op.input(1).shape()->begin() + 2, op.input(1).shape()->end());

@@ -24,13 +24,13 @@ std::optional<Layer> Layer::of(const Operator* op) {
   if (!op) return std::nullopt;
   const Spelling* spelling =
       std::ranges::find_if(spellings, [&](Spelling s) { return op->is(s.plain) || op->is(s.fused); });
-  if (spelling == std::end(spellings) || op->output().dtype() != DType::float32 || !op->output().shape())
+  if (spelling == std::end(spellings) || op->output().dtype() != DType::float32 || !op->input(0).shape())
     return std::nullopt;
   Variable* bias = op->optional_input(2);
   if (!op->input(1).constant() || (bias && !bias->constant())) return std::nullopt;
   const bool is_fused = op->is(spelling->fused);
   return Layer{.kind = static_cast<Kind>(spelling - spellings),
-               .rank = op->output().shape()->size(),
+               .rank = op->input(0).shape()->size(),
                .input = &op->input(0),
                .weights = &op->input(1),
                .bias = bias,
