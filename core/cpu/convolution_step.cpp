@@ -10,8 +10,6 @@
 namespace firecrest {
 namespace {
 
-constexpr size_t residual_input = 3;
-
 /// Each [rows, columns] matrix of `from`, transposed.
 Tensor transpose_matrices(const Tensor& from, size_t rows, size_t columns) {
   if (rows == 1 || columns == 1) return from;

@@ -6,9 +6,19 @@ namespace firecrest {
 namespace {
 
 constexpr StepPointer (*step_makers[])(const Operator&, const ThreadPool&) = {
-    make_elementwise_step,   make_cast_step,        make_generator_step, make_movement_step,
-    make_indexing_step,      make_convolution_step, make_pooling_step,   make_matmul_step,
-    make_normalization_step, make_reduction_step,
+    make_elementwise_step,
+    make_cast_step,
+    make_generator_step,
+    make_movement_step,
+    make_indexing_step,
+    make_convolution_step,
+    make_pooling_step,
+    make_matmul_step,
+    make_normalization_step,
+    make_reduction_step,
+    make_resize_step,
+    make_quantization_step,
+    make_transposed_convolution_step,
 };
 
 class CpuBackend final : public Backend {

@@ -4,12 +4,13 @@
 #include "core/graph/graph.h"
 #include "core/kernels/epilogue.h"
 
-// What the steps of ConvNhwc and Linear share. Both take X, W and an optional B, and end in a clamp.
+// What the steps of convolutions and Linear share. All take X, W and an optional B, and end in a clamp.
 
 namespace firecrest {
 
 inline constexpr size_t weights_input = 1;
 inline constexpr size_t bias_input = 2;
+inline constexpr size_t residual_input = 3;
 
 /// Null for an operand that is left out.
 inline float* floats_of(const TensorView& tensor) {

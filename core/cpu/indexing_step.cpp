@@ -1,13 +1,17 @@
 #include <array>
+#include <optional>
 #include <utility>
 
 #include "core/cpu/steps.h"
+#include "core/kernels/copy_bytes.h"
 #include "core/kernels/gather.h"
 #include "core/ops/indexing.h"
 #include "core/shape/shape.h"
 
 namespace firecrest {
 namespace {
+
+bool scatters(const Operator& op) { return op.is("ScatterElements") || op.is("ScatterND"); }
 
 /// The index at `position` of an int32 or int64 tensor, checked against an axis of this size.
 uint32_t index_at(const TensorView& indices, size_t position, int64_t size) {
@@ -17,10 +21,12 @@ uint32_t index_at(const TensorView& indices, size_t position, int64_t size) {
 }
 
 /// Turns the indices into slice numbers on the calling thread, where a bad one may throw, and then copies
-/// the slices on all threads.
+/// the slices: for a gather on all threads, and for a scatter in order, as two may go to one place.
 class IndexingStep : public Step {
  public:
-  explicit IndexingStep(const ThreadPool& pool) : pool_(pool) {}
+  IndexingStep(const Operator& op, const ThreadPool& pool) : pool_(pool) {
+    if (scatters(op)) reduction_ = scatter_reduction(op.attributes());
+  }
 
   size_t reshape(const KernelCall& call) final {
     const IntSpan shape = call.inputs[0].shape;
@@ -36,6 +42,7 @@ class IndexingStep : public Step {
     const TensorView& data = call.inputs[0];
     const std::span<uint32_t> picks(reinterpret_cast<uint32_t*>(scratch), pick_count_);
     find_picks(data.shape, call.inputs[1], picks);
+    if (reduction_) return scatter(call, picks);
     const GatheredSlices slices = {static_cast<const std::byte*>(data.data), block_bytes_, picks,
                                    slice_elements_ * bytes_of(data.dtype),
                                    static_cast<std::byte*>(call.outputs[0].data)};
@@ -55,7 +62,23 @@ class IndexingStep : public Step {
   virtual void find_picks(IntSpan shape, const TensorView& indices, std::span<uint32_t> picks) const = 0;
 
  private:
+  void scatter(const KernelCall& call, std::span<const uint32_t> targets) const {
+    const auto* data = static_cast<const std::byte*>(call.inputs[0].data);
+    auto* output = static_cast<std::byte*>(call.outputs[0].data);
+    const size_t width = bytes_of(call.inputs[0].dtype);
+    if (data != output) {
+      pool_.parallel_for(call.outputs[0].count(), 1, [&](size_t begin, size_t end) {
+        copy_bytes(data + begin * width, (end - begin) * width, output + begin * width);
+      });
+    }
+    scatter_slices(
+        {static_cast<const std::byte*>(call.inputs[2].data), targets, slice_elements_ * width, output},
+        *reduction_);
+  }
+
   const ThreadPool& pool_;
+  /// Absent for a gather.
+  std::optional<ScatterReduction> reduction_;
   size_t pick_count_ = 0;
   size_t block_bytes_ = 0;
   size_t slice_elements_ = 0;
@@ -78,7 +101,7 @@ class GatherStep final : public IndexingStep {
   size_t axis_ = 0;
 };
 
-class GatherElementsStep final : public IndexingStep {
+class ElementsStep final : public IndexingStep {
  public:
   using IndexingStep::IndexingStep;
 
@@ -111,17 +134,18 @@ class GatherElementsStep final : public IndexingStep {
   uint32_t index_stride_ = 0;
 };
 
-class GatherNdStep final : public IndexingStep {
+class TuplesStep final : public IndexingStep {
  public:
   using IndexingStep::IndexingStep;
 
  private:
   Layout lay_out(const KernelCall& call) override {
     const TensorView& indices = call.inputs[1];
-    batch_rank_ = call.attributes.integer("batch_dims");
+    batch_rank_ = call.attributes.has("batch_dims") ? call.attributes.integer("batch_dims") : 0;
     depth_ = indices.shape.back();
-    tuples_per_batch_ = element_count(indices.shape.subspan(batch_rank_)) / depth_;
-    return {0, batch_rank_ + depth_, indices.count() / depth_};
+    const IntSpan tuples = indices.shape.first(indices.rank() - 1);
+    tuples_per_batch_ = element_count(tuples.subspan(batch_rank_));
+    return {0, batch_rank_ + depth_, static_cast<size_t>(element_count(tuples))};
   }
 
   void find_picks(IntSpan shape, const TensorView& indices, std::span<uint32_t> picks) const override {
@@ -142,9 +166,11 @@ class GatherNdStep final : public IndexingStep {
 }  // namespace
 
 StepPointer make_indexing_step(const Operator& op, const ThreadPool& pool) {
-  if (op.is("Gather")) return std::make_unique<GatherStep>(pool);
-  if (op.is("GatherElements")) return std::make_unique<GatherElementsStep>(pool);
-  if (op.is("GatherND")) return std::make_unique<GatherNdStep>(pool);
+  const bool reduces = scatters(op) && scatter_reduction(op.attributes()) != ScatterReduction::none;
+  if (reduces && op.input(0).dtype() != DType::float32) return nullptr;
+  if (op.is("Gather")) return std::make_unique<GatherStep>(op, pool);
+  if (op.is("GatherElements") || op.is("ScatterElements")) return std::make_unique<ElementsStep>(op, pool);
+  if (op.is("GatherND") || op.is("ScatterND")) return std::make_unique<TuplesStep>(op, pool);
   return nullptr;
 }
 

@@ -37,7 +37,7 @@ class SoftmaxStep final : public Step {
   AxisSplit split_;
 };
 
-/// A layer normalisation's scale or bias, as whole rows. One that broadcasts otherwise is spelled out in
+/// A normalisation's scale or bias, as whole rows. One that broadcasts otherwise is spelled out in
 /// scratch.
 class AffineOperand {
  public:
@@ -113,13 +113,46 @@ class LayerNormalizationStep final : public Step {
   size_t bias_offset_ = 0;
 };
 
+class RmsNormalizationStep final : public Step {
+ public:
+  RmsNormalizationStep(const Operator& op, const ThreadPool& pool)
+      : epsilon_(op.attributes().real("epsilon")), pool_(pool) {}
+
+  size_t reshape(const KernelCall& call) override {
+    const IntSpan shape = call.inputs[0].shape;
+    split_ = AxisSplit::of(shape, axis_of(call), shape.size());
+    return scale_.reshape(call.inputs[1], shape, axis_of(call)) * sizeof(float);
+  }
+
+  void run(const KernelCall& call, std::byte* scratch) override {
+    const auto* x = static_cast<const float*>(call.inputs[0].data);
+    auto* y = static_cast<float*>(call.outputs[0].data);
+    const RowOperand scale = scale_.rows(call.inputs[1], reinterpret_cast<float*>(scratch));
+    const size_t length = split_.length;
+    constexpr size_t passes = 2;
+    pool_.parallel_for(split_.outer, passes * length, [&](size_t begin, size_t end) {
+      for (size_t row = begin; row < end; ++row)
+        divide_row_by_rms(length, epsilon_, x + row * length, scale.row(row), y + row * length);
+    });
+  }
+
+ private:
+  float epsilon_;
+  const ThreadPool& pool_;
+  AxisSplit split_;
+  AffineOperand scale_;
+};
+
 }  // namespace
 
 StepPointer make_normalization_step(const Operator& op, const ThreadPool& pool) {
-  const bool is_softmax = op.is("Softmax") || op.is("LogSoftmax");
-  if ((!is_softmax && !op.is("LayerNormalization")) || op.input(0).dtype() != DType::float32) return nullptr;
-  if (is_softmax) return std::make_unique<SoftmaxStep>(op.is("LogSoftmax"), pool);
-  return std::make_unique<LayerNormalizationStep>(op, pool);
+  const auto is_float32 = [](const Variable* input) { return !input || input->dtype() == DType::float32; };
+  if (!std::ranges::all_of(op.inputs(), is_float32)) return nullptr;
+  if (op.is("Softmax") || op.is("LogSoftmax"))
+    return std::make_unique<SoftmaxStep>(op.is("LogSoftmax"), pool);
+  if (op.is("LayerNormalization")) return std::make_unique<LayerNormalizationStep>(op, pool);
+  if (op.is("RMSNormalization")) return std::make_unique<RmsNormalizationStep>(op, pool);
+  return nullptr;
 }
 
 }  // namespace firecrest

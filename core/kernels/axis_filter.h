@@ -5,6 +5,8 @@
 #include <span>
 #include <vector>
 
+#include "core/kernels/axis_split.h"
+
 namespace firecrest {
 
 struct FilterTap {
@@ -34,5 +36,14 @@ class AxisFilter {
   std::vector<FilterTap> taps_;
   std::vector<uint32_t> bounds_ = {0};
 };
+
+/// Writes the result's rows from `begin` up to `end`, each of `split.inner` floats. `split` is the input's.
+/// A position without taps gets `outside`.
+void filter_rows(const AxisFilter& filter, AxisSplit split, float outside, const float* x, float* y,
+                 size_t begin, size_t end);
+
+/// The same along the last axis, of this length in the input. `begin` and `end` count whole lines.
+void filter_lines(const AxisFilter& filter, size_t length, float outside, const float* x, float* y,
+                  size_t begin, size_t end);
 
 }  // namespace firecrest

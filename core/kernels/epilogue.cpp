@@ -25,7 +25,9 @@ void scale_and_add(std::span<float> y, float alpha, float beta, const float* c, 
 }
 
 void fill_with_bias(std::span<float> y, const float* bias, size_t columns) {
-  for (size_t i = 0; i < y.size(); ++i) y[i] = bias ? bias[i % columns] : 0;
+  for (size_t row = 0; row < y.size(); row += columns) {
+    for (size_t i = 0; i < columns; ++i) y[row + i] = bias ? bias[i] : 0;
+  }
 }
 
 }  // namespace firecrest

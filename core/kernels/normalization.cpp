@@ -141,4 +141,12 @@ RowStatistics normalize_row(size_t length, float epsilon, const float* x, const 
   return {mean, inverse_deviation};
 }
 
+void divide_row_by_rms(size_t length, float epsilon, const float* x, const float* scale, float* y) {
+  const Row row{length};
+  const double squares = sum_along(row, [&](Chunk chunk) { return chunk.load(x) * chunk.load(x); })[0];
+  const F32x4 factor = splat(static_cast<float>(1 / std::sqrt(squares / length + epsilon)));
+  row.visit(0, row.chunks(),
+            [&](Chunk chunk) { chunk.store(y, chunk.load(x) * factor * chunk.load(scale)); });
+}
+
 }  // namespace firecrest

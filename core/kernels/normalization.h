@@ -4,7 +4,7 @@
 
 #include "core/kernels/axis_split.h"
 
-// In both kernels the result may be the very storage of an operand that has its shape.
+// In these kernels the result may be the very storage of an operand that has its shape.
 
 namespace firecrest {
 
@@ -29,5 +29,8 @@ struct RowStatistics {
 /// LayerNormalization of one row. `bias` may be null.
 RowStatistics normalize_row(size_t length, float epsilon, const float* x, const float* scale,
                             const float* bias, float* y);
+
+/// RMSNormalization of one row.
+void divide_row_by_rms(size_t length, float epsilon, const float* x, const float* scale, float* y);
 
 }  // namespace firecrest

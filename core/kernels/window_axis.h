@@ -36,7 +36,7 @@ struct WindowAxis {
     return taps_between(position, -pad_before, input + pad_after);
   }
 
- private:
+  /// The taps that read positions from `low` up to `high`.
   TapRange taps_between(int64_t position, int64_t low, int64_t high) const {
     const int64_t start = source(position, 0);
     const auto taps_before = [&](int64_t limit) {

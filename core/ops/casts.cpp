@@ -1,9 +1,10 @@
+#include "core/ops/casts.h"
+
 #include <algorithm>
 
 #include "core/base/convert.h"
 #include "core/graph/inference.h"
 #include "core/kernels/element_bits.h"
-#include "core/kernels/small_floats.h"
 #include "core/ops/builder.h"
 #include "core/ops/families.h"
 
@@ -58,21 +59,23 @@ Tensor unpack(const TensorView& tensor) {
   return unpacked;
 }
 
-void cast_to_small_floats(const TensorView& from, const TensorView& into, const Attributes& attributes) {
-  const bool saturate = attributes.flag("saturate");
-  const std::string& mode = attributes.text("round_mode");
+void cast(const KernelCall& call) {
+  const std::string& mode = call.attributes.text("round_mode");
   const PowerRounding rounding = mode == "up"     ? PowerRounding::up
                                  : mode == "down" ? PowerRounding::down
                                                   : PowerRounding::nearest;
-  size_t written = 0;
-  for (const double value : read_as<double>(from)) {
-    store_bits(into, written++, encode_small_float(into.dtype, value, saturate, rounding));
-  }
+  cast_tensor(call.inputs[0], call.outputs[0], call.attributes.flag("saturate"), rounding);
 }
 
-void cast(const KernelCall& call) {
-  TensorView from = call.inputs[0];
-  const TensorView& into = call.outputs[0];
+Replacement decompose_cast_like(const Operator& op, Builder& b) {
+  Attributes attributes = op.attributes();
+  attributes.set("to", static_cast<int64_t>(op.input("target_type").dtype()));
+  return b.add("Cast", {&op.input("input")}, std::move(attributes));
+}
+
+}  // namespace
+
+void cast_tensor(TensorView from, const TensorView& into, bool saturate, PowerRounding rounding) {
   if (from.dtype == into.dtype) {
     std::ranges::copy(from.bytes(), into.bytes().begin());
     return;
@@ -83,7 +86,9 @@ void cast(const KernelCall& call) {
     from = unpacked.view();
   }
   if (small_floats.contains(into.dtype)) {
-    cast_to_small_floats(from, into, call.attributes);
+    size_t written = 0;
+    for (const double value : read_as<double>(from))
+      store_bits(into, written++, encode_small_float(into.dtype, value, saturate, rounding));
   } else if (dtypes::packed.contains(into.dtype)) {
     size_t written = 0;
     for (const int64_t value : read_as<int64_t>(from)) store_bits(into, written++, value);
@@ -95,14 +100,6 @@ void cast(const KernelCall& call) {
     write_from(read_as<int64_t>(from), into);
   }
 }
-
-Replacement decompose_cast_like(const Operator& op, Builder& b) {
-  Attributes attributes = op.attributes();
-  attributes.set("to", static_cast<int64_t>(op.input("target_type").dtype()));
-  return b.add("Cast", {&op.input("input")}, std::move(attributes));
-}
-
-}  // namespace
 
 void define_casts(OpDefs& ops) {
   ops.emplace_back("Cast", "Converts each element to the dtype `to`; not to or from strings.")

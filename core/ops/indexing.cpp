@@ -45,36 +45,13 @@ void gather(const KernelCall& call) {
 }
 
 void infer_gather_elements(Inference& in) {
-  const Dims& data = in.shape(0);
-  const Dims& indices = in.shape(1);
-  const size_t axis = resolve_axis(in.attributes().integer("axis"), data.size());
-  bool fits = indices.size() == data.size();
-  for (size_t i = 0; fits && i < data.size(); ++i)
-    fits = i == axis || !(indices[i] - data[i] - 1).is_never_negative();
-  if (!fits) {
-    reject({"The indices must have the rank of the data, ", to_string(data),
-            ", and be no larger except on axis ", axis, "; got shape ", to_string(indices), "."});
-  }
-  in.set_shape(indices);
+  check_element_indices(in);
+  in.set_shape(in.shape(1));
 }
 
 void gather_elements(const KernelCall& call) {
-  const IntSpan shape = call.inputs[0].shape;
-  const IntSpan index_shape = call.inputs[1].shape;
-  const size_t indexed_axis = resolve_axis(call.attributes.integer("axis"), shape.size());
-  const Ints indices = read_as<int64_t>(call.inputs[1]);
-  for (int64_t element = 0; element < std::ssize(indices); ++element) {
-    int64_t rest = element;
-    int64_t source = 0;
-    int64_t stride = 1;
-    for (size_t axis = shape.size(); axis-- > 0;) {
-      source += stride * (axis == indexed_axis ? resolve_index(indices[element], shape[axis])
-                                               : rest % index_shape[axis]);
-      stride *= shape[axis];
-      rest /= index_shape[axis];
-    }
-    copy_slice(call, source, element, 1);
-  }
+  int64_t written = 0;
+  for (const int64_t element : indexed_elements(call)) copy_slice(call, element, written++, 1);
 }
 
 void infer_gather_nd(Inference& in) {
@@ -101,24 +78,65 @@ void infer_gather_nd(Inference& in) {
 
 void gather_nd(const KernelCall& call) {
   const auto batch_rank = static_cast<size_t>(call.attributes.integer("batch_dims"));
-  const IntSpan shape = call.inputs[0].shape.subspan(batch_rank);
-  const Ints indices = read_as<int64_t>(call.inputs[1]);
-  const int64_t depth = call.inputs[1].shape.back();
-  const int64_t tuples_per_batch = element_count(call.inputs[1].shape.subspan(batch_rank)) / depth;
-  const int64_t length = element_count(shape.subspan(depth));
-  for (int64_t tuple = 0; tuple < std::ssize(indices) / depth; ++tuple) {
-    int64_t source = tuple / tuples_per_batch;
-    for (int64_t axis = 0; axis < depth; ++axis) {
-      source = source * shape[axis] + resolve_index(indices[tuple * depth + axis], shape[axis]);
-    }
-    copy_slice(call, source, tuple, length);
-  }
+  const int64_t length =
+      element_count(call.inputs[0].shape.subspan(batch_rank + call.inputs[1].shape.back()));
+  int64_t written = 0;
+  for (const int64_t slice : indexed_slices(call, batch_rank)) copy_slice(call, slice, written++, length);
 }
 
 }  // namespace
 
 void reject_index(int64_t index, int64_t size) {
   reject({"Index ", index, " is out of range for an axis of size ", size, "."});
+}
+
+void check_element_indices(const Inference& in) {
+  const Dims& data = in.shape(0);
+  const Dims& indices = in.shape(1);
+  const size_t axis = resolve_axis(in.attributes().integer("axis"), data.size());
+  bool fits = indices.size() == data.size();
+  for (size_t i = 0; fits && i < data.size(); ++i)
+    fits = i == axis || !(indices[i] - data[i] - 1).is_never_negative();
+  if (!fits) {
+    reject({"The indices must have the rank of the data, ", to_string(data),
+            ", and be no larger except on axis ", axis, "; got shape ", to_string(indices), "."});
+  }
+}
+
+Ints indexed_elements(const KernelCall& call) {
+  const IntSpan shape = call.inputs[0].shape;
+  const IntSpan index_shape = call.inputs[1].shape;
+  const size_t indexed_axis = resolve_axis(call.attributes.integer("axis"), shape.size());
+  Ints indices = read_as<int64_t>(call.inputs[1]);
+  for (int64_t element = 0; element < std::ssize(indices); ++element) {
+    int64_t rest = element;
+    int64_t source = 0;
+    int64_t stride = 1;
+    for (size_t axis = shape.size(); axis-- > 0;) {
+      source += stride * (axis == indexed_axis ? resolve_index(indices[element], shape[axis])
+                                               : rest % index_shape[axis]);
+      stride *= shape[axis];
+      rest /= index_shape[axis];
+    }
+    indices[element] = source;
+  }
+  return indices;
+}
+
+Ints indexed_slices(const KernelCall& call, size_t batch_rank) {
+  const IntSpan shape = call.inputs[0].shape.subspan(batch_rank);
+  const Ints indices = read_as<int64_t>(call.inputs[1]);
+  const int64_t depth = call.inputs[1].shape.back();
+  const IntSpan tuples = call.inputs[1].shape.first(call.inputs[1].rank() - 1);
+  const int64_t tuples_per_batch = element_count(tuples.subspan(batch_rank));
+  Ints slices(element_count(tuples));
+  for (int64_t tuple = 0; tuple < std::ssize(slices); ++tuple) {
+    int64_t& slice = slices[tuple];
+    slice = tuple / tuples_per_batch;
+    for (int64_t axis = 0; axis < depth; ++axis)
+      slice = slice * shape[axis] + resolve_index(indices[tuple * depth + axis], shape[axis]);
+  }
+  return slices;
 }
 
 void define_indexing(OpDefs& ops) {

@@ -191,6 +191,7 @@ void define_normalizations(OpDefs& ops) {
   ops.emplace_back("BatchNormalization", "Standardises each channel, then scales and shifts it.")
       .input("X", dtypes::floats)
       .rank(1, max_rank)
+      .destroyable()
       .input("scale", dtypes::floats)
       .input("B", Like{"scale"})
       .input("input_mean", dtypes::floats)

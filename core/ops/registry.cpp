@@ -9,10 +9,11 @@ namespace firecrest {
 namespace {
 
 constexpr void (*families[])(OpDefs&) = {
-    define_arithmetic,     define_activations, define_logic,        define_casts,        define_views,
-    define_shape_queries,  define_sizes,       define_generators,   define_movement,     define_slicing,
-    define_padding,        define_indexing,    define_convolutions, define_pooling,      define_matmuls,
-    define_normalizations, define_reductions,  define_resize,       define_control_flow,
+    define_arithmetic,     define_activations,  define_logic,        define_casts,        define_views,
+    define_shape_queries,  define_sizes,        define_generators,   define_movement,     define_slicing,
+    define_padding,        define_indexing,     define_convolutions, define_pooling,      define_matmuls,
+    define_normalizations, define_reductions,   define_resize,       define_quantization, define_scatters,
+    define_random,         define_control_flow,
 };
 
 struct Registry {

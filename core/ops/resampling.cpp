@@ -15,19 +15,15 @@ double unscale(const ResizedAxis& axis, double x) {
 
 double half_pixel(const ResizedAxis& axis, double x) { return unscale(axis, x + 0.5) - 0.5; }
 
-/// The size of the result before it is rounded to an integer.
-double scaled_size(const ResizedAxis& axis) {
-  const double size = axis.input * axis.scale.resized / axis.scale.original;
-  return axis.scale.is_rounded ? static_cast<float>(size) : size;
-}
-
+/// Measured from the centres, which it aligns.
 double half_pixel_symmetric(const ResizedAxis& axis, double x) {
-  return axis.input * 0.5 * (1 - axis.output / scaled_size(axis)) + half_pixel(axis, x);
+  return (axis.input - 1) * 0.5 + unscale(axis, x - (axis.output - 1) * 0.5);
 }
 
-// ONNX's own tests divide by the size before rounding.
 double align_corners(const ResizedAxis& axis, double x) {
-  return x == 0 ? 0 : x * (axis.input - 1) / (scaled_size(axis) - 1);
+  // ONNX's own tests divide by the result's size as it is before it is rounded to an integer.
+  const double size = axis.input * axis.scale.resized / axis.scale.original;
+  return x == 0 ? 0 : x * (axis.input - 1) / ((axis.scale.is_rounded ? static_cast<float>(size) : size) - 1);
 }
 
 double crop(const ResizedAxis& axis, double x) {

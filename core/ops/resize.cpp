@@ -106,8 +106,7 @@ Dims resized_sizes(const Inference& in, const Dims& original) {
 
 void infer_resize(Inference& in) {
   const Attributes& attributes = in.attributes();
-  const bool only_moves = attributes.text("mode") == "nearest" && !crops(attributes);
-  if (!only_moves && !dtypes::numbers.contains(in.dtype(x_input)))
+  if (!resize_only_moves(attributes) && !dtypes::numbers.contains(in.dtype(x_input)))
     reject({"Elements of dtype ", dtype_name(in.dtype(x_input)), " cannot be interpolated or extrapolated."});
   Dims shape = in.shape(x_input);
   const Ints axes = listed_axes(attributes, shape.size());
@@ -182,6 +181,10 @@ void resize(const KernelCall& call) {
 }
 
 }  // namespace
+
+bool resize_only_moves(const Attributes& attributes) {
+  return attributes.text("mode") == "nearest" && !crops(attributes);
+}
 
 std::vector<AxisFilter> resize_filters(const KernelCall& call) {
   const Attributes& attributes = call.attributes;

@@ -67,5 +67,51 @@ TEST(IndexingStep, RejectsAnIndexOutOfRangeAndThenRunsAgain) {
   }
 }
 
+TEST(ScatterSteps, MatchWithEachReductionAndRepeatedIndices) {
+  Random random;
+  for (const char* reduction : {"none", "add", "mul", "max", "min"}) {
+    const Tensor data = random.tensor({5, 6, 700});
+    for (const int64_t axis : {0, 1, 2}) {
+      EXPECT_TRUE(tuned_matches_reference(
+          {"ScatterElements",
+           {data, random.tensor({4, 6, 9}, DType::int32, -5, 4), random.tensor({4, 6, 9})},
+           {{"axis", axis}, {"reduction", reduction}}}));
+    }
+    for (const int64_t depth : {0, 1, 2, 3}) {
+      Ints updates = {2, 4};
+      updates.insert(updates.end(), data.shape().begin() + depth, data.shape().end());
+      EXPECT_TRUE(tuned_matches_reference(
+          {"ScatterND",
+           {data, random.tensor({2, 4, depth}, DType::int64, -5, 4), random.tensor(updates)},
+           {{"reduction", reduction}}}));
+    }
+  }
+}
+
+TEST(ScatterSteps, MoveElementsOfAnyWidthOrNone) {
+  Random random;
+  for (const DType dtype : {DType::uint8, DType::float16, DType::int64}) {
+    const Tensor data = random.tensor({4, 3}, dtype, 0, 100);
+    EXPECT_TRUE(tuned_matches_reference(
+        {"ScatterND", {data, int64s({2, 1}, {3, -4}), random.tensor({2, 3}, dtype, 0, 100)}}, exact,
+        {{data, int64s({0, 1}, {}), random.tensor({0, 3}, dtype)}}));
+  }
+}
+
+TEST(ScatterSteps, MayOverwriteTheirDataAndRefuseABadIndex) {
+  Graph graph;
+  Builder b(graph);
+  Variable& data = b.add("Neg", {&input(graph, {3})});
+  Variable& scattered = b.add(
+      "ScatterElements", {&data, &input(graph, {1}, DType::int64), &b.constant(Constant(floats({1}, {9})))});
+  graph.add_output("y", b.add("Neg", {&scattered}));
+  Session session(std::move(graph), make_cpu_backend(1), true);
+  const auto run_at = [&](int64_t index) {
+    return values_of(run(session, {floats({3}, {1, 2, 3}), int64s({index})})[0]);
+  };
+  EXPECT_NE(error_of([&] { run_at(3); }).find("Index 3 is out of range"), std::string::npos);
+  EXPECT_EQ(run_at(-2), (Values{1, -9, 3}));
+}
+
 }  // namespace
 }  // namespace firecrest::test

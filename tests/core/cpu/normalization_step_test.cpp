@@ -72,7 +72,33 @@ TEST(LayerNormalizationStep, KeepsItsDigitsUnderALargeOffset) {
       {"LayerNormalization", {floats({383}, Values(383, 1234.567)), scale}, {{"epsilon", 1e-12F}}}));
 }
 
-TEST(NormalizationSteps, MayOverwriteAValueThatIsEveryOperand) {
+TEST(RmsNormalizationStep, MatchesOnEachAxisAndShapeOfScale) {
+  Random random;
+  for (const int64_t axis : {0, 1, -1}) {
+    for (const Ints& scale : {Ints{}, Ints{771}, Ints{5, 1}, Ints{3, 5, 771}}) {
+      EXPECT_TRUE(tuned_matches_reference(
+          {"RMSNormalization", {random.tensor({3, 5, 771}), random.tensor(scale)}, {{"axis", axis}}}));
+    }
+  }
+  EXPECT_TRUE(tuned_matches_reference(
+      {"RMSNormalization", {floats({3, 2}, {0, 0, INFINITY, 1, NAN, 1}), random.tensor({2})}}));
+}
+
+TEST(NormalizationSteps, MayOverwriteTheirData) {
+  const auto run_on = [](std::unique_ptr<Backend> backend, bool optimizes) {
+    Graph graph;
+    Builder b(graph);
+    Variable& scale = b.constant(Constant(Random().tensor({11})));
+    Variable* x = &b.add("Softmax", {&b.add("Neg", {&input(graph, {3, 11})})});
+    for (const char* type : {"LayerNormalization", "RMSNormalization"}) x = &b.add(type, {x, &scale});
+    graph.add_output("y", b.add("Neg", {x}));
+    Session session(std::move(graph), std::move(backend), optimizes);
+    return run(session, {Random().tensor({3, 11})})[0];
+  };
+  EXPECT_TRUE(is_close(run_on(make_cpu_backend(1), true), run_on(nullptr, false)));
+}
+
+TEST(NormalizationSteps, OneValueMayBeEveryOperand) {
   const auto run_on = [](std::unique_ptr<Backend> backend) {
     Graph graph;
     Builder b(graph);

@@ -243,5 +243,27 @@ TEST(OnnxUpgrades, OldSoftmaxOnTheLastAxisStaysOneOperator) {
             1U);
 }
 
+TEST(OnnxUpgrades, UpsampleIsAResizeFromTheCorner) {
+  const Values image = {{1, 1, 1, 2}, {0, 4}};
+  const Values smooth = {{1, 1, 1, 4}, {0, 2, 4, 4}};
+  const Messages by_axis = {real_attribute("height_scale", 1), real_attribute("width_scale", 2),
+                            text_attribute("mode", "bilinear")};
+  OldNode{1, "Upsample", {image}, by_axis}.gives(smooth);
+  OldNode{
+      7, "Upsample", {image}, {attribute_header("scales", 6).real(7, 1).real(7, 1).real(7, 1).real(7, 2.5)}}
+      .gives({{1, 1, 1, 5}, {0, 0, 0, 4, 4}});
+  OldNode{9, "Upsample", {image, {{4}, {1, 1, 1, 2}}}, {text_attribute("mode", "linear")}}.gives(smooth);
+}
+
+TEST(OnnxUpgrades, TheFirstResizeRoundsUpOnlyAlongAnAxisThatShrinks) {
+  OldNode{10, "Resize", {{{2, 4}, {1, 2, 3, 4, 5, 6, 7, 8}}, {{2}, {1.5, 0.6}}}}.gives(
+      {{3, 2}, {1, 3, 1, 3, 5, 7}});
+}
+
+TEST(OnnxUpgrades, ScatterIsScatterElements) {
+  OldNode{9, "Scatter", {matrix, {{1, 2}, {1, 0}, DType::int64}, {{1, 2}, {8, 9}}}}.gives(
+      {{2, 3}, {1, 9, 3, 8, 5, 6}});
+}
+
 }  // namespace
 }  // namespace firecrest::onnx_test

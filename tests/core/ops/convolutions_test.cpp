@@ -108,5 +108,54 @@ TEST(ConvNhwc, TakesImagesChannelsLastAndWeightsChannelsFirst) {
   EXPECT_TRUE(is_close(y, floats({1, 1, 1, 1}, {1324}), exact));
 }
 
+Values spread_row(Attributes attributes) {
+  return values_of(result_of({"ConvTranspose",
+                              {floats({1, 1, 2}, {1, 2}), floats({1, 1, 3}, {100, 10, 1})},
+                              std::move(attributes)}));
+}
+
+TEST(ConvTranspose, PaddingIsCutOffAndOutputPaddingIsAddedAtTheEnd) {
+  EXPECT_EQ(spread_row({}), (Values{100, 210, 21, 2}));
+  EXPECT_EQ(spread_row({{"strides", Ints{2}}, {"pads", Ints{1, 2}}}), (Values{10, 201}));
+  EXPECT_EQ(spread_row({{"strides", Ints{2}}, {"pads", Ints{1, 1}}, {"output_padding", Ints{1}}}),
+            (Values{10, 201, 20, 2}));
+  EXPECT_EQ(spread_row({{"dilations", Ints{2}}, {"output_padding", Ints{1}}}),
+            (Values{100, 200, 10, 20, 1, 2, 0}));
+}
+
+TEST(ConvTranspose, AGivenOrSameSizeDecidesThePadding) {
+  const auto doubled = [](Attributes attributes) { return spread_row(attributes.set("strides", Ints{2})); };
+  EXPECT_EQ(doubled({{"auto_pad", "SAME_UPPER"}}), (Values{100, 10, 201, 20}));
+  EXPECT_EQ(doubled({{"auto_pad", "SAME_LOWER"}}), (Values{10, 201, 20, 2}));
+  EXPECT_EQ(doubled({{"output_shape", Ints{4}}, {"pads", Ints{3, 3}}}), (Values{10, 201, 20, 2}));
+  EXPECT_EQ(doubled({{"output_shape", Ints{1, 1, 6}}}), (Values{100, 10, 201, 20, 2, 0}));
+}
+
+TEST(ConvTranspose, EachGroupOfChannelsHasItsOwnFilters) {
+  const Tensor y = result_of({"ConvTranspose",
+                              {floats({1, 4, 1, 1, 1}, {1, 10, 100, 1000}),
+                               floats({4, 2, 1, 1, 1}, {1, 2, 3, 4, 5, 6, 7, 8}), floats({4}, {0, 0, 1, 2})},
+                              {{"group", 2}}});
+  EXPECT_TRUE(is_close(y, floats({1, 4, 1, 1, 1}, {31, 42, 7501, 8602})));
+}
+
+TEST(ConvTranspose, SizesAreSymbolic) {
+  Graph graph;
+  const Dim n = Dim::symbol("n");
+  const Variable& y =
+      Builder(graph).add("ConvTranspose", {&input(graph, {1, 2, n}), &input(graph, {2, 3, 4})},
+                         {{"strides", Ints{2}}, {"pads", Ints{1, 1}}});
+  EXPECT_EQ(y.shape(), (Dims{1, 3, n * 2}));
+}
+
+TEST(ConvTranspose, ImpossibleGeometryIsNamed) {
+  EXPECT_THAT(refusal("ConvTranspose", {{1, 2, 3}, {3, 1, 1}}), HasSubstr("The channels of X"));
+  EXPECT_THAT(refusal("ConvTranspose", {{1, 3, 3}, {3, 1, 1}}, {{"group", 2}}), HasSubstr("divide evenly"));
+  EXPECT_THAT(refusal("ConvTranspose", {{1, 1, 3}, {1, 1, 1}}, {{"pads", Ints{2, 2}}}),
+              HasSubstr("would be -1"));
+  EXPECT_THAT(refusal("ConvTranspose", {{1, 1, 3}, {1, 1, 1}}, {{"output_shape", Ints{2, 2}}}),
+              HasSubstr("output_shape must have 1"));
+}
+
 }  // namespace
 }  // namespace firecrest::test

@@ -82,5 +82,13 @@ TEST(LogSoftmax, StaysFiniteWhereSoftmaxUnderflows) {
   EXPECT_EQ(values_of(result_of({"LogSoftmax", {floats({2}, {0, -5000})}})), (Values{0, -5000}));
 }
 
+TEST(RMSNormalization, DividesByTheRootMeanSquareWithoutCentring) {
+  const Tensor x = floats({2, 2}, {1, 7, 0, 0});
+  const Tensor scale = floats({2}, {10, 100});
+  EXPECT_TRUE(is_close(result_of({"RMSNormalization", {x, scale}}), floats({2, 2}, {2, 140, 0, 0})));
+  EXPECT_TRUE(is_close(result_of({"RMSNormalization", {x, scale}, {{"axis", 0}, {"epsilon", 3.5F}}}),
+                       floats({2, 2}, {2.5, 175, 0, 0})));
+}
+
 }  // namespace
 }  // namespace firecrest::test

@@ -1,0 +1,92 @@
+#include <cmath>
+#include <numbers>
+
+#include "core/base/convert.h"
+#include "core/base/random_source.h"
+#include "core/graph/graph.h"
+#include "core/graph/inference.h"
+#include "core/ops/families.h"
+#include "core/ops/size_lists.h"
+#include "core/shape/shape.h"
+
+namespace firecrest {
+namespace {
+
+DType drawn_dtype(const Operator& op, size_t /*output*/) {
+  const Attributes& attributes = op.attributes();
+  return attributes.has("dtype") ? dtype_numbered(attributes.integer("dtype")) : op.input(0).dtype();
+}
+
+void infer_from_attribute(Inference& in) {
+  Dims shape = to_dims(in.attributes().ints("shape"));
+  check_sizes(shape, "The shape");
+  in.set_shape(std::move(shape));
+}
+
+void infer_from_input(Inference& in) { in.set_shape(in.shape(0)); }
+
+void draw_uniform(const KernelCall& call) {
+  const double low = call.attributes.real("low");
+  const double high = call.attributes.real("high");
+  std::vector<double> values(call.outputs[0].count());
+  for (double& value : values) value = low + (high - low) * call.random->uniform();
+  write_from(values, call.outputs[0]);
+}
+
+/// The Box-Muller transform.
+void draw_normal(const KernelCall& call) {
+  const double mean = call.attributes.real("mean");
+  const double scale = call.attributes.real("scale");
+  std::vector<double> values(call.outputs[0].count());
+  for (double& value : values) {
+    const double radius = std::sqrt(-2 * std::log(1 - call.random->uniform()));
+    value = mean + scale * radius * std::cos(2 * std::numbers::pi * call.random->uniform());
+  }
+  write_from(values, call.outputs[0]);
+}
+
+void draw_bernoulli(const KernelCall& call) {
+  std::vector<double> values = read_as<double>(call.inputs[0]);
+  for (double& value : values) value = call.random->uniform() < value ? 1 : 0;
+  write_from(values, call.outputs[0]);
+}
+
+OpDef& drawing(OpDef& op, DTypeSet dtypes) {
+  return op.output("output", dtypes)
+      .optional_attribute("seed", AttributeKind::real)
+      .output_dtype(drawn_dtype)
+      .random();
+}
+
+OpDef& of_given_shape(OpDef& op) {
+  return drawing(op, dtypes::floats)
+      .integer("dtype", static_cast<int64_t>(DType::float32))
+      .required_attribute("shape", AttributeKind::integers)
+      .infer(infer_from_attribute);
+}
+
+OpDef& like_input(OpDef& op, DTypeSet dtypes) {
+  return drawing(op, dtypes).optional_attribute("dtype", AttributeKind::integer).infer(infer_from_input);
+}
+
+OpDef& like_any_input(OpDef& op) {
+  return like_input(op.input("input", dtypes::all).shape_only(), dtypes::floats);
+}
+
+void uniform(OpDef& op) { op.real("low", 0).real("high", 1).reference(draw_uniform); }
+void normal(OpDef& op) { op.real("mean", 0).real("scale", 1).reference(draw_normal); }
+
+}  // namespace
+
+void define_random(OpDefs& ops) {
+  uniform(of_given_shape(ops.emplace_back("RandomUniform", "Draws evenly from between low and high.")));
+  uniform(like_any_input(ops.emplace_back("RandomUniformLike", "RandomUniform in the shape of the input.")));
+  normal(of_given_shape(ops.emplace_back("RandomNormal", "Draws from a normal distribution.")));
+  normal(like_any_input(ops.emplace_back("RandomNormalLike", "RandomNormal in the shape of the input.")));
+  OpDef& bernoulli =
+      ops.emplace_back("Bernoulli", "Draws 1 with each probability of the input, and otherwise 0.");
+  like_input(bernoulli.since(15).input("input", dtypes::floats), dtypes::numbers | DType::boolean)
+      .reference(draw_bernoulli);
+}
+
+}  // namespace firecrest
