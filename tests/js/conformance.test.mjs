@@ -54,3 +54,12 @@ test("a new failure, a stale excuse and too few passes are each a fault", () => 
   assert.match(faultsWith(1, "excused", "good").join(), /^good is a known failure/);
   assert.match(faultsWith(2, "excused").join(), /^Only 1 /);
 });
+
+test("a case of random numbers may have any values, but no other fault", () => {
+  const faultsOf = (actual) => {
+    const detail = findDifference(actual, tensor([1]));
+    const outcomes = new Map([["dice", { status: detail ? "failed" : "passed", detail }]]);
+    return findFaults(outcomes, { minimumPassed: 0, knownFailures: {}, drawn: ["dice"] }).length;
+  };
+  assert.deepEqual([tensor([1]), tensor([0]), tensor([1, 1])].map(faultsOf), [0, 0, 1]);
+});

@@ -4,13 +4,13 @@ import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { runTool } from "../setup/index.mjs";
 import { runCase } from "./run_case.mjs";
-import { findSuite, listCases } from "./suite.mjs";
+import { findSuite, listCases, openCases } from "./suite.mjs";
 import { countOf, findFaults } from "./verdict.mjs";
 
 const USAGE = `npm run conformance -- [FOLDER] [--backend cpu|reference] [--only REGEX] [--verbose]
 
-  FOLDER      Cases in the layout of ONNX's backend tests. By default, the archive or folder of
-              ONNX's node tests that $FIRECREST_ONNX_TESTS names.
+  FOLDER      Cases in the layout of ONNX's backend tests, as a folder or an archive. By default,
+              ONNX's node tests, which $FIRECREST_ONNX_TESTS names.
   --only      Runs the cases whose names match
   --verbose   Also lists the refusals and the known failures`;
 
@@ -28,7 +28,7 @@ await runTool(async () => {
   const { backend, only } = flags;
   if ((backend !== "cpu" && backend !== "reference") || positionals.length > 1) throw new Error(USAGE);
 
-  const folder = positionals[0] ?? (await findSuite());
+  const folder = await (positionals[0] ? openCases(positionals[0]) : findSuite());
   if (!folder)
     return console.log("Skipped: set FIRECREST_ONNX_TESTS to ONNX's node tests, as a folder or archive.");
   const names = listCases(folder).filter((name) => new RegExp(only ?? "").test(name));

@@ -1,4 +1,4 @@
-// Finds ONNX's node tests, which stay out of the repository.
+// Finds folders of cases. ONNX's node tests stay out of the repository.
 import { existsSync, mkdirSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { installOnce, repositoryRoot, run, sha256 } from "../setup/index.mjs";
@@ -11,7 +11,14 @@ export async function findSuite() {
   if (chosen && !existsSync(chosen))
     throw new Error(`FIRECREST_ONNX_TESTS is ${chosen}, which does not exist.`);
   const path = resolve(chosen || DEFAULT_ARCHIVE);
-  if (!existsSync(path)) return undefined;
+  return existsSync(path) ? openCases(path) : undefined;
+}
+
+/**
+ * The folder that holds the cases. An archive is extracted into the cache.
+ * @param {string} path
+ */
+export async function openCases(path) {
   if (statSync(path).isDirectory()) return path;
 
   const extracted = await installOnce(`onnx-tests-${sha256(readFileSync(path)).slice(0, 16)}`, (folder) => {

@@ -2,6 +2,7 @@
  * @typedef {object} Expectations
  * @property {number} minimumPassed
  * @property {Record<string, string[]>} knownFailures The names of cases, under the reason for their failure.
+ * @property {string[]} [drawn] Cases that expect one draw of random numbers, so any values will do.
  */
 
 /**
@@ -9,10 +10,11 @@
  * @param {Map<string, import("./run_case.mjs").Outcome>} outcomes By the name of the case.
  * @param {Expectations} expectations
  */
-export function findFaults(outcomes, { minimumPassed, knownFailures }) {
+export function findFaults(outcomes, { minimumPassed, knownFailures, drawn = [] }) {
   const known = new Set(Object.values(knownFailures).flat());
   const faults = [];
   for (const [name, { status, detail }] of outcomes) {
+    if (drawn.includes(name) && / at index \d+, not /.test(detail ?? "")) continue;
     if (status === "failed" && !known.has(name)) faults.push(`${name}: ${detail}`);
     if (status !== "failed" && known.has(name)) faults.push(`${name} is a known failure, but it ${status}.`);
   }
