@@ -156,6 +156,20 @@ TEST(Layout, OperandsThatListEveryAxisFollow) {
     EXPECT_EQ(transposes_around(middle), 2) << "case " << &middle - middles;
 }
 
+TEST(Layout, QuantisingFollowsUnlessItIsByBlocks) {
+  const auto round_trip = [](const Ints& scale_shape, const Attributes& attributes) {
+    return transposes_around([&](Net& n, Variable& x) -> Variable& {
+      Variable& scale = n.weights(scale_shape, 0.1);
+      return n.add("DequantizeLinear", {&n.add("QuantizeLinear", {&x, &scale}, attributes), &scale},
+                   attributes);
+    });
+  };
+  EXPECT_EQ(round_trip({}, {{"axis", int64_t{7}}}), 2);
+  EXPECT_EQ(round_trip({3}, {}), 2);
+  EXPECT_EQ(round_trip({5}, {{"axis", int64_t{-1}}}), 2);
+  EXPECT_EQ(round_trip({2, 3, 2, 5}, {{"axis", int64_t{2}}, {"block_size", int64_t{2}}}), 4);
+}
+
 TEST(Layout, AUNetOfAnySizeTransposesOnlyAtItsEnds) {
   EXPECT_EQ(transposes_in([](Net& n) {
               const Attributes stride_two = {{"kernel_shape", Ints{2, 2}}, {"strides", Ints{2, 2}}};
