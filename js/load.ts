@@ -4,7 +4,7 @@ import { checkLoadOptions } from "./options.js";
 import type { LoadOptions, Model, Source } from "./public_types.js";
 
 /**
- * Loads an ONNX model and prepares it to run.
+ * Loads an ONNX or .crest model and prepares it to run.
  *
  * @param source A URL, a path in Node, or the model's bytes.
  * @example

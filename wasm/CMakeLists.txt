@@ -4,7 +4,7 @@ set_target_properties(firecrest_wasm PROPERTIES
   OUTPUT_NAME firecrest
   SUFFIX .cjs
   LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/threading.js)
-target_link_libraries(firecrest_wasm PRIVATE firecrest_cpu embind)
+target_link_libraries(firecrest_wasm PRIVATE firecrest_cpu firecrest_format embind)
 target_link_options(firecrest_wasm PRIVATE
   -O3
   --no-entry

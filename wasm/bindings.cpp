@@ -3,7 +3,8 @@
 #include <new>
 
 #include "core/cpu/cpu_backend.h"
-#include "core/onnx/import.h"
+#include "core/format/model_file.h"
+#include "core/runtime/preparation.h"
 #include "core/runtime/session.h"
 #include "wasm/js_source.h"
 #include "wasm/js_values.h"
@@ -29,19 +30,50 @@ val current_error() {
 /// One model, from its file to its results.
 class Core {
  public:
+  val measure(const val& source) {
+    const std::optional<crest::Header> header = crest::read_header(JsSource(source));
+    if (!header) return val::null();
+    val sizes = val::object();
+    sizes.set("index", static_cast<double>(header->index_size()));
+    sizes.set("total", static_cast<double>(header->stream_size));
+    return sizes;
+  }
+
   val open(const val& source) {
-    file_ = std::make_unique<OnnxFile>(std::make_shared<JsSource>(source));
+    main_source_ = std::make_shared<JsSource>(source);
+    file_ = std::make_unique<ModelFile>(main_source_);
+    file_->check_supported();
     val summary = val::object();
     summary.set("operatorCount", static_cast<double>(file_->operator_count()));
     summary.set("externalLocations", to_js_array(file_->external_locations()));
+    summary.set("isOptimized", file_->is_optimized());
     return summary;
   }
 
-  val compile(const val& sources, bool tuned, unsigned threads, bool optimize) {
-    Graph graph = file_->import(external_data(sources));
+  /// `further` has one source for each external location, in their order.
+  val rewrite(const val& further, bool tuned, unsigned threads, bool optimize) {
+    preparation_.reset();
+    std::vector sources = {main_source_};
+    ExternalData external_data;
+    for (const std::string& location : file_->external_locations()) {
+      sources.push_back(std::make_shared<JsSource>(further[sources.size() - 1]));
+      external_data[location] = sources.back();
+    }
+    Graph graph = file_->import(external_data, [sources](uint64_t file, uint64_t offset, uint64_t size) {
+      sources[file]->discard(offset, size);
+    });
+    if (tuned && !backend_) backend_ = make_cpu_backend(threads);
+    preparation_ = std::make_unique<Preparation>(std::move(graph), backend_.get(), optimize);
+    return val::undefined();
+  }
+
+  val prepare() { return val(preparation_->advance()); }
+
+  val finish() {
     file_.reset();
-    session_ =
-        std::make_unique<Session>(std::move(graph), tuned ? make_cpu_backend(threads) : nullptr, optimize);
+    main_source_.reset();
+    session_ = std::make_unique<Session>(std::move(*preparation_), std::move(backend_));
+    preparation_.reset();
     val signatures = val::object();
     signatures.set("inputs", to_js_array(session_->inputs()));
     signatures.set("outputs", to_js_array(session_->outputs()));
@@ -92,17 +124,10 @@ class Core {
   val stats() { return to_js(session_->stats()); }
 
  private:
-  /// `sources` has one entry for each external location, in their order.
-  ExternalData external_data(const val& sources) const {
-    ExternalData data;
-    unsigned index = 0;
-    for (const std::string& location : file_->external_locations()) {
-      data[location] = std::make_shared<JsSource>(sources[index++]);
-    }
-    return data;
-  }
-
-  std::unique_ptr<OnnxFile> file_;
+  std::shared_ptr<JsSource> main_source_;
+  std::unique_ptr<ModelFile> file_;
+  std::unique_ptr<Backend> backend_;
+  std::unique_ptr<Preparation> preparation_;
   std::unique_ptr<Session> session_;
 };
 
@@ -127,8 +152,11 @@ struct Guarded<method> {
 EMSCRIPTEN_BINDINGS(firecrest) {
   emscripten::class_<Core>("Core")
       .constructor<>()
+      .function("measure", &Guarded<&Core::measure>::call)
       .function("open", &Guarded<&Core::open>::call)
-      .function("compile", &Guarded<&Core::compile>::call)
+      .function("rewrite", &Guarded<&Core::rewrite>::call)
+      .function("prepare", &Guarded<&Core::prepare>::call)
+      .function("finish", &Guarded<&Core::finish>::call)
       .function("begin", &Guarded<&Core::begin>::call)
       .function("feed", &Guarded<&Core::feed>::call)
       .function("feedContainer", &Guarded<&Core::feed_container>::call)

@@ -57,14 +57,17 @@ class Stream {
 
   void read(uint64_t start, std::span<std::byte> into) {
     for_each_run(start, into.size(), [&](uint64_t file, uint64_t offset, uint64_t size) {
-      check(file, offset + size);
+      // What has not arrived is for the source to refuse, and no sign of a short file.
+      if (files_[file].source->has_arrived(offset, size)) check(file, offset + size);
       files_[file].source->read(offset, into.first(size));
       into = into.subspan(size);
     });
   }
 
   void spend(const TensorRecord& tensor) const {
-    if (on_spent_) for_each_run(tensor.offset, tensor.size, on_spent_);
+    // With the padding after it, so that whole stretches of the file become free.
+    const uint64_t end = std::min(aligned(tensor.offset + tensor.size), header_.stream_size);
+    if (on_spent_) for_each_run(tensor.offset, end - tensor.offset, on_spent_);
   }
 
   [[noreturn]] void fail_checksum(const TensorRecord& tensor) const {
@@ -219,7 +222,7 @@ ExternalData Index::tensors(const ExternalData& parts, const OnSpent& on_spent) 
   for (uint64_t number = 0; number < header_.tensor_count; ++number) {
     TensorRecord record{};
     std::memcpy(&record, &bytes_[sizeof(Header) + number * sizeof record], sizeof record);
-    const bool is_in_place = record.offset >= free_from && record.offset < header_.stream_size &&
+    const bool is_in_place = record.offset >= aligned(free_from) && record.offset < header_.stream_size &&
                              record.size - 1 < header_.stream_size - record.offset;
     if (!is_in_place || record.size > max_tensor_bytes || record.encoding > Encoding::float32_as_float16 ||
         (record.encoding == Encoding::float32_as_float16 && record.size % 2 != 0)) {

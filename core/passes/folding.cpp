@@ -113,10 +113,10 @@ Replacement fold_constants(const Operator& op, Builder& b) {
     output_bytes += byte_size(output->dtype(), *shape);
   }
   if (output_bytes > input_bytes + max_growth_bytes && !becomes_weights(op.output())) return no_change;
-  if (!std::ranges::all_of(present, &Constant::has_arrived)) {
-    if (op.outputs().size() > 1 || op.output().type().can_hold_elements() || cost > max_lazy_cost)
-      return no_change;
-  } else if (output_bytes <= max_eager_bytes || op.outputs().size() > 1 || cost > max_lazy_cost) {
+  // Declining for an operand that is on its way would make the graph depend on the speed of a download.
+  const bool is_quick =
+      output_bytes <= max_eager_bytes && std::ranges::all_of(present, &Constant::has_arrived);
+  if (is_quick || op.outputs().size() > 1 || cost > max_lazy_cost) {
     return fold_now(op, operands, b);
   }
   const auto fill = [&def = op.def(), attributes = op.attributes(), operands, &strings = b.graph().strings()](

@@ -24,11 +24,11 @@ void check_premise(const ReshapePremise& premise, const Bindings& bindings) {
 
 }  // namespace
 
-Executor::Executor(Graph graph, Backend* backend, bool optimize)
-    : program_(std::move(graph), backend, optimize),
-      has_backend_(backend != nullptr),
+Executor::Executor(Preparation preparation)
+    : program_(preparation.finish()),
+      has_backend_(preparation.backend() != nullptr),
       is_needed_(program_.graph().operator_ids(), true) {
-  prepare_flows(backend);
+  prepare_flows(preparation.backend());
 }
 
 Executor::~Executor() = default;

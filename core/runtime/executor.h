@@ -36,7 +36,7 @@ struct TimeSlice {
 class Executor {
  public:
   /// Takes over the bodies of the graph's operators, which are left empty. All outputs start as wanted.
-  Executor(Graph graph, Backend* backend, bool optimize);
+  explicit Executor(Preparation preparation);
   ~Executor();
 
   const Program& program() const { return program_; }

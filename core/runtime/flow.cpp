@@ -64,7 +64,7 @@ std::unique_ptr<Flow> make_flow(const Operator& op, Backend* backend) {
 PreparedBody::PreparedBody(const Graph& body, Backend* backend) {
   try {
     // Bodies are optimised along with the graph around them.
-    executor_ = std::make_unique<Executor>(copy_graph(body), backend, /*optimize=*/false);
+    executor_ = std::make_unique<Executor>(Preparation(copy_graph(body), backend, /*optimize=*/false));
   } catch (const Error& error) {
     if (!may_never_arise(error)) throw;
     error_ = error;

@@ -1,48 +1,16 @@
 #include "core/runtime/program.h"
 
-#include "core/passes/driver.h"
-#include "core/passes/pipeline.h"
-
 namespace firecrest {
-namespace {
 
-/// Gives every operator a way to run: a tuned step, its reference kernel, or else its decomposition.
-std::vector<std::unique_ptr<Step>> choose_steps(Graph& graph, Backend* backend, bool optimize) {
-  remove_dead_code(graph);
-  if (optimize) optimize_graph(graph);
-  if (backend && backend->prefers_channels_last()) convert_to_channels_last(graph);
-
-  std::vector<std::unique_ptr<Step>> steps;
-  const auto choose = [&](const Operator& op, Builder& b) -> Replacement {
-    steps.resize(graph.operator_ids());
-    std::unique_ptr<Step>& step = steps[op.id()];
-    try {
-      if (backend && !step) step = backend->make_step(op);
-    } catch (const Error& error) {
-      op.blame(error, error.code());
-    }
-    if (step || op.def().reference_kernel || !op.def().decomposition) return no_change;
-    return op.def().decomposition(op, b);
-  };
-  const Rule rules[] = {{"choose_steps", choose}};
-  rewrite(graph, rules);
-  return steps;
-}
-
-}  // namespace
-
-Program::Program(Graph graph, Backend* backend, bool optimize)
-    : graph_(std::move(graph)),
-      steps_(choose_steps(graph_, backend, optimize)),
-      plan_(make_plan(graph_)),
-      values_(graph_, plan_) {
+Program::Program(Preparation::Outcome prepared)
+    : graph_(std::move(prepared.graph)), plan_(make_plan(graph_)), values_(graph_, plan_) {
   operators_.reserve(plan_.order.size());
   for (const PlannedOperator& planned : plan_.order) {
-    std::unique_ptr<Step> step = std::move(steps_[planned.op->id()]);
+    std::unique_ptr<Step> step = std::move(prepared.steps[planned.op->id()]);
     operators_.emplace_back(planned, planned.role == Role::step ? std::move(step) : nullptr,
                             graph_.strings());
   }
-  steps_.clear();
+  prepared.steps.clear();
   place_constants();
   graph_.release_constants();
 }

@@ -4,14 +4,14 @@
 #include <vector>
 
 #include "core/runtime/bound_operator.h"
+#include "core/runtime/preparation.h"
 
 namespace firecrest {
 
 /// A graph made ready to run: rewritten, planned, with a kernel for each step and its constants in place.
 class Program {
  public:
-  /// `backend` may be null, and must otherwise outlive this.
-  Program(Graph graph, Backend* backend, bool optimize);
+  explicit Program(Preparation::Outcome prepared);
   Program(const Program&) = delete;
   Program& operator=(const Program&) = delete;
 
@@ -28,8 +28,6 @@ class Program {
   void place_constants();
 
   Graph graph_;
-  /// By operator id, until `operators_` takes them.
-  std::vector<std::unique_ptr<Step>> steps_;
   Plan plan_;
   ValueStore values_;
   std::vector<BoundOperator> operators_;

@@ -8,9 +8,9 @@ namespace firecrest {
 
 class Session::State {
  public:
-  State(Graph graph, std::unique_ptr<Backend> backend, bool optimize)
-      : backend(std::move(backend)),
-        executor(std::move(graph), this->backend.get(), optimize),
+  State(Preparation preparation, std::unique_ptr<Backend>& owned)
+      : backend(std::move(owned)),
+        executor(std::move(preparation)),
         inputs(input_signatures(executor.graph())),
         outputs(output_signatures(executor.graph())),
         containers(inputs.size()),
@@ -29,7 +29,10 @@ class Session::State {
 };
 
 Session::Session(Graph graph, std::unique_ptr<Backend> backend, bool optimize)
-    : state_(std::make_unique<State>(std::move(graph), std::move(backend), optimize)) {}
+    : state_(std::make_unique<State>(Preparation(std::move(graph), backend.get(), optimize), backend)) {}
+
+Session::Session(Preparation preparation, std::unique_ptr<Backend> backend)
+    : state_(std::make_unique<State>(std::move(preparation), backend)) {}
 
 Session::~Session() = default;
 

@@ -11,6 +11,8 @@
 
 namespace firecrest {
 
+class Preparation;
+
 /// The value of a sequence or an optional. An optional tensor that is present has one item.
 struct Container {
   bool present = true;
@@ -46,6 +48,8 @@ class Session {
   /// With no backend, every step is on a reference kernel. Once this returns, no constant is lazy, so the
   /// graph's byte sources are never read again.
   Session(Graph graph, std::unique_ptr<Backend> backend, bool optimize);
+  /// Finishes a preparation that was begun with this backend.
+  Session(Preparation preparation, std::unique_ptr<Backend> backend);
   ~Session();
 
   std::span<const Signature> inputs() const;

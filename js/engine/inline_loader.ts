@@ -11,6 +11,8 @@ import { InlineEngine } from "./inline_engine.js";
 /** A model with fewer weights than this seldom repays the time and memory that starting threads takes. */
 const SMALL_MODEL_BYTES = 1 << 20;
 const MAX_DEFAULT_THREADS = 8;
+/** Enough to tell a .crest file, and how long its index is. */
+const HEADER_BYTES = 64;
 
 /** Loads a model into a WebAssembly instance of its own, on the calling thread. */
 export async function loadInline(source: Source, options: LoadOptions): Promise<Engine> {
@@ -21,24 +23,35 @@ export async function loadInline(source: Source, options: LoadOptions): Promise<
   const isTuned = backend === "cpu";
   let instance: Instance | undefined;
   try {
-    const [module, model] = await untilAborted(
-      Promise.all([compiledModule(simd), files.openModel()]),
+    const until = (condition?: () => boolean) => untilAborted(files.until(condition), signal);
+    const model = files.openModel();
+    const [module] = await untilAborted(
+      Promise.all([compiledModule(simd), files.until(() => model.hasArrived(HEADER_BYTES))]),
       signal,
     );
-    instance = await Instance.create(module);
-    const { operatorCount, externalLocations } = instance.call("open", model);
-    const externalData = await untilAborted(files.openExternalData(externalLocations), signal);
+    const core = await Instance.create(module);
+    instance = core;
+    const crestSizes = core.call("measure", model);
+    await until(() => model.hasArrived(crestSizes?.index ?? Infinity));
+    const { operatorCount, externalLocations, isOptimized } = core.call("open", model);
+    const externalData = files.openExternalData(externalLocations);
+    const optimize = (options.optimize ?? isTuned) && !isOptimized;
+    // The passes read weights, and ONNX keeps them in no useful order.
+    if (!crestSizes || optimize) await until();
 
-    const bytes = externalData.reduce((sum, { size }) => sum + size, model.size);
+    const bytes = crestSizes?.total ?? externalData.reduce((sum, { size }) => sum + size, model.size);
     const wanted = isTuned ? (options.threads ?? defaultThreads(bytes)) : 1;
-    const threads = await untilAborted(instance.startThreads(wanted), signal);
-    const { inputs, outputs } = instance.call(
-      "compile",
-      externalData,
-      isTuned,
-      threads,
-      options.optimize ?? isTuned,
-    );
+    const threads = await untilAborted(core.startThreads(wanted), signal);
+    const rewrite = () => core.call("rewrite", externalData, isTuned, threads, optimize);
+    if (!canRewriteYet(rewrite, files)) {
+      await until();
+      rewrite();
+    }
+    files.mayDiscard = true;
+    await until(() => core.call("prepare"));
+    const { inputs, outputs } = core.call("finish");
+    // The core keeps an error in a body until that runs.
+    if (files.readFailure) throw files.readFailure;
     return new InlineEngine(instance, inputs, outputs, backend, threads, operatorCount);
   } catch (error) {
     await instance?.dispose();
@@ -46,6 +59,16 @@ export async function loadInline(source: Source, options: LoadOptions): Promise<
   } finally {
     files.close();
   }
+}
+
+/** Tries it. Now and then import or the backend's layout has to look into a weight that is still on its way. */
+function canRewriteYet(rewrite: () => void, files: ModelFiles): boolean {
+  try {
+    rewrite();
+  } catch (error) {
+    if (!files.wasReadEarly) throw error;
+  }
+  return !files.wasReadEarly;
 }
 
 function defaultThreads(modelBytes: number): number {

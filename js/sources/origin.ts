@@ -2,7 +2,7 @@
 import { classOf, describeValue } from "../describe.js";
 import { nodeModules } from "../environment.js";
 import { FirecrestError } from "../errors.js";
-import { fetchOk, requireOk } from "./http.js";
+import { bodyPieces } from "./http.js";
 import { bytesReader, fileReader, type Reader } from "./reader.js";
 
 export interface Origin {
@@ -10,8 +10,8 @@ export interface Origin {
   name: string;
   /** The URL or path, where other files can lie beside this one. */
   address?: URL | string;
-  /** A local file opens synchronously. */
-  open(signal: AbortSignal): Reader | Promise<Reader>;
+  /** What is at hand gives a reader, and anything else its pieces as they arrive. */
+  open(signal: AbortSignal): Reader | AsyncIterable<Uint8Array>;
 }
 
 export function originOf(source: unknown): Origin {
@@ -28,7 +28,7 @@ export function originOf(source: unknown): Origin {
       return bytesOrigin(source as ArrayBuffer, 0, (source as ArrayBuffer).byteLength);
     case "Blob":
     case "File":
-      return { name: (source as File).name || "the Blob", open: () => bodyReader(source as Blob) };
+      return { name: (source as File).name || "the Blob", open: () => blobPieces(source as Blob) };
     case "Response":
       return responseOrigin(source as Response);
   }
@@ -57,7 +57,7 @@ function urlOrigin(text: string): Origin {
   return {
     name: url.protocol === "data:" ? "the data URL" : url.href,
     address: hasFolder(url.href) ? url : undefined,
-    open: async (signal) => bodyReader(await fetchOk(url, signal)),
+    open: (signal) => bodyPieces(fetch(url, { signal }), signal),
   };
 }
 
@@ -66,7 +66,7 @@ function responseOrigin(response: Response): Origin {
   return {
     name: isLocated ? response.url : "the Response",
     address: isLocated ? new URL(response.url) : undefined,
-    open: () => bodyReader(requireOk(response)),
+    open: (signal) => bodyPieces(response, signal),
   };
 }
 
@@ -78,6 +78,6 @@ function hasFolder(url: string): boolean {
   return /^[^/:]+:\//.test(url);
 }
 
-async function bodyReader(body: Blob | Response): Promise<Reader> {
-  return bytesReader(new Uint8Array(await body.arrayBuffer()));
+async function* blobPieces(blob: Blob): AsyncIterable<Uint8Array> {
+  yield new Uint8Array(await blob.arrayBuffer());
 }

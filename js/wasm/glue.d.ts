@@ -2,10 +2,16 @@
 declare module "firecrest:glue" {
   type Signature = import("../public_types.js").Signature;
 
+  /** Nothing here may throw, since WebAssembly frames lie below it. */
   export interface CoreSource {
+    /** Of a download, so far. */
     readonly size: number;
-    /** Returns whether it filled `into`. It must not throw, since WebAssembly frames lie below it. */
+    /** Returns whether it filled `into`. */
     read(offset: number, into: Uint8Array): boolean;
+    /** False while bytes before `end` are still on their way. */
+    hasArrived(end: number): boolean;
+    /** The range will never be read again. */
+    discard(offset: number, size: number): void;
   }
 
   /** The elements of a string tensor are 32-bit handles. */
@@ -23,13 +29,14 @@ declare module "firecrest:glue" {
 
   /** Arrays of bytes in the results are views of the heap. */
   export interface CoreMethods {
-    open(model: CoreSource): { operatorCount: number; externalLocations: string[] };
-    compile(
-      externalData: CoreSource[],
-      tuned: boolean,
-      threads: number,
-      optimize: boolean,
-    ): { inputs: Signature[]; outputs: Signature[] };
+    /** From the header of a .crest file: the bytes that `open` needs, and those of the whole model. */
+    measure(model: CoreSource): { index: number; total: number } | null;
+    open(model: CoreSource): { operatorCount: number; externalLocations: string[]; isOptimized: boolean };
+    /** Imports the graph and runs the passes. A second call starts again. */
+    rewrite(externalData: CoreSource[], tuned: boolean, threads: number, optimize: boolean): undefined;
+    /** Packs the weights that have arrived, and returns whether all have. */
+    prepare(): boolean;
+    finish(): { inputs: Signature[]; outputs: Signature[] };
     begin(outputs: number[], profile: boolean): undefined;
     feed(input: number, tensor: CoreTensor): undefined;
     feedContainer(input: number, items: CoreTensor[] | null): undefined;

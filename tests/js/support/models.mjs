@@ -78,14 +78,29 @@ export function outerSumModel() {
 
 /** Moves each row of x one place to the right per step, by a matrix product, so that results are exact. */
 export function rotationModel(width, steps) {
-  const matrix = new Float32Array(width * width);
-  for (let row = 0; row < width; row++) matrix[row * width + ((row + 1) % width)] = 1;
-  const names = Array.from({ length: steps + 1 }, (_, step) => `step${step}`)
+  return productsModel(width, Array(steps).fill(1));
+}
+
+/** Likewise, where the first step moves by one place, the second by two, and so on. */
+export function rotationsModel(width, steps) {
+  return productsModel(
+    width,
+    Array.from({ length: steps }, (_, step) => step + 1),
+  );
+}
+
+function productsModel(width, shifts) {
+  const rotation = (shift) => {
+    const matrix = new Float32Array(width * width);
+    for (let row = 0; row < width; row++) matrix[row * width + ((row + shift) % width)] = 1;
+    return weight(`by${shift}`, [width, width], matrix);
+  };
+  const names = Array.from({ length: shifts.length + 1 }, (_, step) => `step${step}`)
     .with(0, "x")
     .with(-1, "y");
   return modelOf({
-    nodes: names.slice(1).map((name, step) => node("MatMul", [names[step], "matrix"], name)),
-    initializers: [weight("matrix", [width, width], matrix)],
+    nodes: names.slice(1).map((name, step) => node("MatMul", [names[step], `by${shifts[step]}`], name)),
+    initializers: [...new Set(shifts)].map(rotation),
     inputs: [floats("x", ["rows", width])],
     outputs: [floats("y", ["rows", width])],
   });
@@ -97,6 +112,27 @@ export function rotationCase(rows, width, steps) {
   const x = Float32Array.from({ length: rows * width }, (_, index) => index);
   const y = x.map((_, index) => index - (index % width) + ((index + width - (steps % width)) % width));
   return { x: { dtype: "float32", shape, data: x }, y: { dtype: "float32", shape, data: y } };
+}
+
+/** `low` and `high` are the halves of a constant that counts from 0. */
+export function splitTableModel(size) {
+  return modelOf({
+    nodes: [{ opType: "Split", inputs: ["table", "sizes"], outputs: ["low", "high"] }],
+    initializers: [
+      weight(
+        "table",
+        [size],
+        Float32Array.from({ length: size }, (_, index) => index),
+      ),
+      {
+        name: "sizes",
+        dims: [2],
+        dataType: DTYPES.int64.number,
+        rawData: bytesOf(new BigInt64Array(2).fill(BigInt(size / 2))),
+      },
+    ],
+    outputs: ["low", "high"].map((name) => floats(name, [size / 2])),
+  });
 }
 
 export function modelWithOperators(opTypes) {
