@@ -195,6 +195,9 @@ std::vector<AxisFilter> resize_filters(const KernelCall& call) {
   const auto scales = read_if_given<double>(call.inputs[scales_input]);
   const Ints sizes = read_if_given<int64_t>(call.inputs[sizes_input]);
 
+  const auto turn_of = [&](const AxisFilter& filter) {
+    return std::pair(static_cast<double>(filter.size()) / from[filter.axis()], from.size() - filter.axis());
+  };
   std::vector<AxisFilter> filters;
   for (size_t i = 0; i < axes.size(); ++i) {
     ResizedAxis axis = {static_cast<size_t>(axes[i]), from[axes[i]], to[axes[i]]};
@@ -206,12 +209,10 @@ std::vector<AxisFilter> resize_filters(const KernelCall& call) {
       axis.scale = {static_cast<double>(axis.output), static_cast<double>(axis.input)};
     }
     if (!roi.empty()) std::tie(axis.start, axis.end) = std::pair(roi[i], roi[axes.size() + i]);
-    if (axis.scale.value() != 1 || axis.start != 0 || axis.end != 1)
-      filters.push_back(resampling_filter(axis, attributes));
+    if (axis.scale.value() == 1 && axis.start == 0 && axis.end == 1) continue;
+    AxisFilter filter = resampling_filter(axis, attributes);
+    filters.insert(std::ranges::upper_bound(filters, turn_of(filter), {}, turn_of), std::move(filter));
   }
-  std::ranges::sort(filters, {}, [&](const AxisFilter& filter) {
-    return std::pair(static_cast<double>(filter.size()) / from[filter.axis()], from.size() - filter.axis());
-  });
   return filters;
 }
 

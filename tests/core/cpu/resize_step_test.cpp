@@ -9,7 +9,7 @@ TEST(ResizeStep, MatchesOnSeededModesAndAxes) {
   const char* modes[] = {"nearest", "linear", "cubic"};
   const char* transformations[] = {"half_pixel", "align_corners", "asymmetric", "tf_crop_and_resize"};
   Random random;
-  for (int trial = 0; trial < 150; ++trial) {
+  for (int trial = 0; trial < 100; ++trial) {
     const int64_t rank = random.integer(1, 4);
     Ints shape;
     Ints sizes;

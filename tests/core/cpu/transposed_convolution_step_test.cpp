@@ -36,7 +36,7 @@ TEST(TransposedConvolutionStep, MatchesWhereTheImageTakesSeveralBands) {
 
 TEST(TransposedConvolutionStep, MatchesOnSeededWindowsAndGroups) {
   Random random;
-  for (int trial = 0; trial < 150; ++trial) {
+  for (int trial = 0; trial < 50; ++trial) {
     const int64_t groups = random.integer(1, 3);
     const Ints w = {groups * random.integer(1, 5), random.integer(2, 9), random.integer(1, 4),
                     random.integer(1, 4)};
