@@ -6,6 +6,8 @@ function(add_header_library name)
 endfunction()
 
 add_header_library(protozero)
+add_header_library(cli11)
+add_header_library(nlohmann_json)
 
 firecrest_setup(xxhash root)
 add_library(xxhash INTERFACE)
@@ -15,8 +17,6 @@ if(EMSCRIPTEN)
   add_header_library(fxdiv)
   include(${CMAKE_CURRENT_LIST_DIR}/pthreadpool.cmake)
   include(${CMAKE_CURRENT_LIST_DIR}/xnnpack.cmake)
-else()
-  add_header_library(cli11)
 endif()
 
 if(FIRECREST_TESTS)

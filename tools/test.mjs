@@ -32,6 +32,14 @@ async function runNodeTests(node, pattern) {
   await run(node, ["--test", "--test-reporter=spec", ...files.sort()]);
 }
 
+/** @param {string} node */
+async function runNodeSuite(node) {
+  // tests/cli runs this and the package's. The `native` suite has compiled the same core.
+  await configure("native-sanitize", { tests: true });
+  await compile("native-sanitize", "firecrest_cli");
+  await runNodeTests(node, NODE_TEST);
+}
+
 const NODE_TEST = /(?<!\.browser)\.test\.mjs$/;
 const BROWSER_TEST = /\.browser\.test\.mjs$/;
 
@@ -39,8 +47,8 @@ const SUITES = {
   native: () => runGoogleTest("native-sanitize"),
   ...Object.fromEntries(WASM_PRESETS.map((preset) => [preset, () => runGoogleTest(preset)])),
   // Node 20 takes the baseline binary and Node 24 the relaxed one.
-  node: () => runNodeTests(process.execPath, NODE_TEST),
-  "modern-node": async () => runNodeTests(await ensureModernNode(), NODE_TEST),
+  node: () => runNodeSuite(process.execPath),
+  "modern-node": async () => runNodeSuite(await ensureModernNode()),
   async browser() {
     // Installed here, so that the time it takes counts against no test's limit.
     await ensureChromium();

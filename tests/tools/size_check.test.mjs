@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { randomBytes } from "node:crypto";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
@@ -11,6 +11,7 @@ function checkPackage(context, sizes) {
   context.mock.method(console, "log", () => {});
   const folder = mkdtempSync(join(tmpdir(), "firecrest-dist-"));
   context.after(() => rmSync(folder, { recursive: true }));
+  mkdirSync(join(folder, "cli"));
   for (const [file, size] of Object.entries(sizes)) writeFileSync(join(folder, file), randomBytes(size));
   checkSize(folder);
 }
@@ -22,6 +23,11 @@ test("the size check names only what is over its budget", (context) => {
     /: b\.wasm\.$/,
   );
   assert.throws(() => checkPackage(context, { "a.wasm": 100, "index.js": 1e6 }), /: JavaScript/);
+});
+
+test("the size check leaves out the command line", (context) => {
+  const page = { "a.wasm": 100, "index.js": 100 };
+  assert.doesNotThrow(() => checkPackage(context, { ...page, "cli/a.wasm": 5e6, "cli/main.mjs": 1e6 }));
 });
 
 test("the size check fails on a package without binaries", (context) => {

@@ -1,6 +1,15 @@
-// Assembles dist/ from the TypeScript in js/ and the two WebAssembly builds.
-import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+// Assembles dist/ from the TypeScript in js/, the two WebAssembly builds and the command line.
+import {
+  copyFileSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
+import { basename, dirname, join } from "node:path";
 import { build } from "esbuild";
 import { repositoryRoot, run, withLock } from "../setup/index.mjs";
 import { buildFolder } from "./cmake.mjs";
@@ -18,6 +27,7 @@ export async function writePackage() {
     for (const [name, preset] of Object.entries(BINARIES)) {
       writeFileSync(join(STAGING, name), readFileSync(linked(preset, "firecrest.wasm")));
     }
+    copyCommandLine();
     publish();
   });
 }
@@ -90,12 +100,31 @@ async function writeDeclarations() {
   }
 }
 
+/** `npx firecrest`, in a folder of its own, which no page needs. */
+function copyCommandLine() {
+  const files = [
+    ...["main.mjs", "state.mjs", "worker.mjs"].map((name) => join(repositoryRoot, "tools/cli/npx", name)),
+    ...["firecrest.cjs", "firecrest.wasm"].map((name) => join(buildFolder("wasm-simd"), "bin", name)),
+  ];
+  mkdirSync(join(STAGING, "cli"));
+  for (const file of files) copyFileSync(file, join(STAGING, "cli", basename(file)));
+}
+
+/** @param {string} folder */
+function filesIn(folder) {
+  return readdirSync(folder, { recursive: true, encoding: "utf8" }).filter((path) =>
+    statSync(join(folder, path)).isFile(),
+  );
+}
+
 /** File by file, so that a server or a test that is reading dist/ never finds it empty. */
 function publish() {
-  mkdirSync(DIST, { recursive: true });
-  const files = readdirSync(STAGING);
-  for (const file of files) renameSync(join(STAGING, file), join(DIST, file));
-  for (const file of readdirSync(DIST)) {
-    if (!files.includes(file)) rmSync(join(DIST, file), { recursive: true });
+  const files = filesIn(STAGING);
+  for (const file of files) {
+    mkdirSync(dirname(join(DIST, file)), { recursive: true });
+    renameSync(join(STAGING, file), join(DIST, file));
+  }
+  for (const file of filesIn(DIST)) {
+    if (!files.includes(file)) rmSync(join(DIST, file));
   }
 }

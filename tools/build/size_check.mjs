@@ -1,6 +1,6 @@
 // What users download, against the budget in size_budget.json.
 import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { join, sep } from "node:path";
 import { gzipSync } from "node:zlib";
 import { repositoryRoot } from "../setup/index.mjs";
 
@@ -12,7 +12,9 @@ export function checkSize(folder = join(repositoryRoot, "dist")) {
   const budget = JSON.parse(
     readFileSync(new URL("size_budget.json", import.meta.url), "utf8"),
   ).gzippedKilobytes;
-  const files = existsSync(folder) ? readdirSync(folder, { recursive: true, encoding: "utf8" }).sort() : [];
+  const paths = existsSync(folder) ? readdirSync(folder, { recursive: true, encoding: "utf8" }).sort() : [];
+  // No page fetches the command line.
+  const files = paths.filter((path) => !path.startsWith(`cli${sep}`));
   const binaries = files.filter((file) => file.endsWith(".wasm"));
   const scripts = files.filter((file) => /\.m?js$/.test(file));
   if (binaries.length === 0 || scripts.length === 0) {

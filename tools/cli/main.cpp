@@ -1,20 +1,214 @@
+// The commands and their options. This is the only file that includes CLI11, which is long to compile.
 #include <CLI/CLI.hpp>
-#include <iostream>
+#include <sstream>
 
+#include "tools/cli/arguments.h"
+#include "tools/cli/compare.h"
+#include "tools/cli/convert.h"
+#include "tools/cli/inspection.h"
 #include "tools/cli/operator_list.h"
+#include "tools/cli/platform.h"
+#include "tools/cli/text.h"
 
-int main(int argc, char** argv) {
+namespace firecrest::cli {
+namespace {
+
+/// As with diff.
+enum ExitCode : int { success = 0, negative_answer = 1, failure = 2 };
+
+void complain(std::string_view message) { print_aside(concat({"firecrest: ", printable(message), "\n"})); }
+
+/// It takes one value each time, and takes it whole: a model's names may hold any character.
+CLI::Option* add_repeated(CLI::App& command, const char* name, const char* form, Strings& values,
+                          const char* help) {
+  return command.add_option(name, values, help)->type_name(form)->allow_extra_args(false);
+}
+
+struct SizeArguments {
+  void add_to(CLI::App& command) {
+    add_repeated(command, "--dim", "NAME=SIZE", dimensions, "Fix every input axis of this name: batch=1.");
+    add_repeated(command, "--shape", "INPUT=SHAPE", shapes,
+                 "Fix an input's shape: pixels=1x3x224x224. A ? leaves an axis as it is.");
+  }
+  FixedSizes parse() const { return parse_sizes(dimensions, shapes); }
+
+  Strings dimensions;
+  Strings shapes;
+};
+
+struct Verbosity {
+  void add_to(CLI::App& command) {
+    CLI::Option* quiet = command.add_flag("-q,--quiet", is_quiet, "Print nothing but errors.");
+    command.add_flag("--progress", forces_progress, "Show progress even where stderr is no terminal.")
+        ->excludes(quiet);
+  }
+  bool shows_progress() const { return forces_progress || (!is_quiet && is_aside_on_terminal()); }
+  void report(std::string_view text) const {
+    if (!is_quiet) print(text);
+  }
+
+  bool is_quiet = false;
+  bool forces_progress = false;
+};
+
+/// CLI11's own range checks let NaN through.
+CLI::Validator number_from(double lowest, const char* expectation) {
+  const auto check = [=](const std::string& text) {
+    const double value = std::strtod(text.c_str(), nullptr);
+    return value >= lowest && value < 0x1p63 ? "" : concat({"It must be ", expectation, "."});
+  };
+  return {check, ""};
+}
+
+class ConvertCommand {
+ public:
+  explicit ConvertCommand(CLI::App& command) {
+    command.add_option("model", options_.input, "An ONNX or .crest file.")->required();
+    command.add_option("-o,--output", options_.output, "The .crest or .onnx file to write.")->required();
+    command.add_option("--format", options_.format, "By default, the output's extension tells.")
+        ->transform(CLI::IsMember({"crest", "onnx"}, CLI::ignore_case));
+    sizes_.add_to(command);
+    add_repeated(command, "--cut-input", "VALUE", options_.cut.inputs, "Make this inner value an input.");
+    add_repeated(command, "--cut-output", "VALUE", options_.cut.outputs,
+                 "Make this value an output, in place of the model's own.");
+    add_repeated(command, "--skip", "NAME,...", options_.skipped,
+                 "Leave out passes or rules, which `firecrest passes` lists.")
+        ->delimiter(',');
+    command.add_option("--stop-after", options_.max_rewrites, "Make only so many rewrites.")->type_name("N");
+    command.add_flag("--float16", options_.float16_weights, "Store weights as float16.");
+    const std::map<std::string, double> units = {
+        {"b", 1}, {"kb", 1e3}, {"mb", 1e6}, {"gb", 1e9}, {"kib", 0x1p10}, {"mib", 0x1p20}, {"gib", 0x1p30}};
+    command.add_option("--split", max_file_bytes_, "Keep each file within this size: 25MiB, 25MB, or bytes.")
+        ->transform(CLI::AsNumberWithUnit(units).description(""))
+        ->check(number_from(1, "a size of at least one byte"))
+        ->type_name("SIZE");
+    verbosity_.add_to(command);
+  }
+
+  ExitCode run() {
+    options_.sizes = sizes_.parse();
+    options_.max_file_bytes = static_cast<uint64_t>(max_file_bytes_);
+    options_.shows_progress = verbosity_.shows_progress();
+    verbosity_.report(convert_model(options_));
+    return success;
+  }
+
+ private:
+  ConvertOptions options_;
+  SizeArguments sizes_;
+  Verbosity verbosity_;
+  double max_file_bytes_ = 0;
+};
+
+class InspectCommand {
+ public:
+  explicit InspectCommand(CLI::App& command) {
+    command.add_option("model", path_, "An ONNX or .crest file.")->required();
+    CLI::Option* json = command.add_flag("--json", is_json_, "Write JSON.");
+    command.add_flag("--dot", is_dot_, "Write the graph for Graphviz.")->excludes(json);
+    sizes_.add_to(command);
+  }
+
+  ExitCode run() const {
+    const Inspection inspection = inspect_model(path_, sizes_.parse());
+    print((is_json_ ? inspection_as_json : is_dot_ ? inspection_as_dot : inspection_as_text)(inspection));
+    if (inspection.problem.empty()) return success;
+    complain(inspection.problem);
+    return negative_answer;
+  }
+
+ private:
+  std::string path_;
+  SizeArguments sizes_;
+  bool is_json_ = false;
+  bool is_dot_ = false;
+};
+
+class CompareCommand {
+ public:
+  explicit CompareCommand(CLI::App& command) {
+    command.add_option("A", options_.first, "The oracle. It runs unoptimised, on the reference kernels.")
+        ->required();
+    command.add_option("B", options_.second, "The model to check. It runs as `load` would run it.")
+        ->required();
+    command.add_flag("--as-written", options_.is_second_as_written, "Run B just as A runs.");
+    add_repeated(command, "--input", "INPUT=FILE", files_, "Feed a .npy file. Other inputs are seeded.");
+    command.add_option("--seed", options_.feeds.seed, "The seed of the inputs.")->capture_default_str();
+    add_repeated(command, "--range", "INPUT=LOW..HIGH", ranges_, "Draw an input's values from this range.");
+    sizes_.add_to(command);
+    command
+        .add_option("--tolerance", options_.relative_tolerance, "The largest relative L2 error that passes.")
+        ->check(number_from(0, "0 or more"))
+        ->capture_default_str();
+    command
+        .add_option("--absolute", options_.absolute_tolerance, "An output with no larger error passes too.")
+        ->check(number_from(0, "0 or more"))
+        ->capture_default_str();
+    verbosity_.add_to(command);
+  }
+
+  ExitCode run() {
+    options_.feeds.sizes = sizes_.parse();
+    options_.feeds.ranges = parse_ranges(ranges_);
+    options_.feeds.files = parse_files(files_);
+    options_.shows_progress = verbosity_.shows_progress();
+    const Comparison comparison = compare_models(options_);
+    verbosity_.report(comparison.report);
+    return comparison.matches ? success : negative_answer;
+  }
+
+ private:
+  CompareOptions options_;
+  SizeArguments sizes_;
+  Verbosity verbosity_;
+  Strings files_;
+  Strings ranges_;
+};
+
+ExitCode run(int argc, char** argv) {
   CLI::App app("Tools for firecrest, a neural-network runtime.", "firecrest");
   app.set_version_flag("--version", FIRECREST_VERSION);
   app.require_subcommand(1);
+  ConvertCommand convert(*app.add_subcommand("convert", "Optimise a model, and write it as .crest or ONNX."));
+  InspectCommand inspect(*app.add_subcommand("inspect", "Show a model's signature, operators and costs."));
+  CompareCommand compare(*app.add_subcommand("compare", "Run two models and show how their outputs differ."));
+  app.add_subcommand("passes", "List the passes and their rules.");
+  bool is_markdown = false;
+  app.add_subcommand("ops", "List the supported operators.")
+      ->add_flag("--markdown", is_markdown, "Write the list as a Markdown page.");
 
-  bool markdown = false;
-  CLI::App* ops = app.add_subcommand("ops", "List the supported operators.");
-  ops->add_flag("--markdown", markdown, "Write the list as a Markdown page.");
-  ops->callback([&] {
-    std::cout << (markdown ? firecrest::cli::operators_as_markdown() : firecrest::cli::operators_as_text());
-  });
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    std::ostringstream help;
+    app.exit(request, help, help);
+    print(help.str());
+    return success;
+  } catch (const CLI::ParseError& error) {
+    complain(error.what());
+    print_aside("Run with --help for more information.\n");
+    return failure;
+  }
+  if (app.got_subcommand("convert")) return convert.run();
+  if (app.got_subcommand("inspect")) return inspect.run();
+  if (app.got_subcommand("compare")) return compare.run();
+  if (app.got_subcommand("passes")) print(passes_as_text());
+  if (app.got_subcommand("ops")) print(is_markdown ? operators_as_markdown() : operators_as_text());
+  return success;
+}
 
-  CLI11_PARSE(app, argc, argv);
-  return std::cout.flush() ? 0 : 1;
+}  // namespace
+}  // namespace firecrest::cli
+
+int main(int argc, char** argv) {
+  using namespace firecrest::cli;
+  prepare_process();
+  try {
+    return run(argc, argv);
+  } catch (const std::bad_alloc&) {
+    complain("There is not enough memory.");
+  } catch (const std::exception& error) {
+    complain(error.what());
+  }
+  return failure;
 }

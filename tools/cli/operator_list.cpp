@@ -33,6 +33,10 @@ constexpr DTypeGroup groups[] = {
 constexpr std::string_view constant_note =
     "Constant nodes become constants at import, so Constant is supported but not listed.";
 
+constexpr std::string_view notation_note =
+    "`name?` is optional, `name...` is one or more values of one dtype, `name*` is any number of values\n"
+    "with dtypes of their own, and `name` = value gives a default.";
+
 std::string joined(const Lines& lines, std::string_view separator) {
   return join(lines, separator, [](const std::string& line) -> std::string_view { return line; });
 }
@@ -68,14 +72,15 @@ std::string describe_rank(const Port& port) {
 
 /// `quote` goes around each name.
 Lines describe_ports(const OpDef& def, const std::vector<Port>& ports, std::string_view quote) {
-  static constexpr std::string_view arity_marks[] = {"", "?", "..."};
+  static constexpr std::string_view arity_marks[] = {"", "?", "...", "*"};
   Lines lines;
   for (const Port& port : ports) {
     const std::string dtypes = port.dtype_of_input >= 0
                                    ? concat({"as ", quote, def.inputs[port.dtype_of_input].name, quote})
                                    : describe_dtypes(port.dtypes);
-    lines.push_back(concat({quote, port.name, arity_marks[static_cast<size_t>(port.arity)], quote, ": ",
-                            dtypes, describe_rank(port)}));
+    lines.push_back(
+        concat({quote, port.name, arity_marks[static_cast<size_t>(port.arity)], quote, ": ", dtypes,
+                describe_rank(port), def.takes_containers ? "; or a sequence or optional" : ""}));
   }
   return lines;
 }
@@ -134,16 +139,14 @@ std::string escape_markdown(std::string_view text) {
 std::string markdown_introduction() {
   std::string page = concat({R"(# Operators
 
-This page is generated from the operators' descriptors. To bring it up to date, build the native CLI and
-run `firecrest ops --markdown > docs/operators.md`.
+This page is generated from the operators' descriptors. To bring it up to date, build the package and
+run `npx firecrest ops --markdown > docs/operators.md`.
 
 Each operator is shown in its form at opset )",
                              newest_opset, R"(. It loads at any opset from the one under "Since": older
 forms are upgraded at import, and a model's own functions are inlined.
 )",
-                             constant_note, R"(
-
-`name?` is optional, `name...` is one or more, and `name` = value gives a default.
+                             constant_note, "\n\n", notation_note, R"(
 
 | Dtype group | Members |
 |---|---|
@@ -155,8 +158,9 @@ forms are upgraded at import, and a model's own functions are inlined.
 std::string markdown_domain_heading(const OpDef& def) {
   return concat(
       {"\n## ", domain_name(def), "\n\n",
-       def.domain == firecrest_domain ? "The optimiser creates these. An ONNX file may not use them.\n\n"
-                                      : "",
+       def.domain == firecrest_domain
+           ? "The optimiser creates these. A .crest file may hold them, and an ONNX file may not.\n\n"
+           : "",
        "| Operator | Since | Description | Inputs | Outputs | Attributes |\n|---|---|---|---|---|---|\n"});
 }
 
@@ -176,7 +180,7 @@ std::string operators_as_text() {
     text += '\n';
   }
   for (const DTypeGroup& group : groups) text += concat({group.name, ": ", group.meaning, "\n"});
-  return concat({text, "\n", constant_note, "\n"});
+  return concat({text, "\n", notation_note, "\n", constant_note, "\n"});
 }
 
 std::string operators_as_markdown() {

@@ -17,7 +17,7 @@ import { ensureLinter } from "./programs.mjs";
 const execute = promisify(execFile);
 const LARGE_OUTPUT = { maxBuffer: 2 ** 26 };
 
-const WASM_ONLY = /^(core\/cpu|tests\/core\/cpu|wasm)\//;
+const WASM_ONLY = /^(core\/cpu|tests\/core\/cpu|wasm)\/|_wasm\.cpp$/;
 // Their SIMD paths are compiled only for WebAssembly.
 const WASM_TOO = /^core\/kernels\//;
 

@@ -1,0 +1,74 @@
+// Small models and arrays for the command line's tests.
+import { DTYPES, encode } from "../../../tools/conformance/schema.mjs";
+import { tensorType } from "../../js/support/models.mjs";
+
+export const node = (opType, inputs, output, name = `${output}_node`) => ({
+  opType,
+  inputs,
+  outputs: [output],
+  name,
+});
+export const value = (name, shape, dtype = "float32") => ({ name, type: tensorType(dtype, shape) });
+
+export function constant(name, dims, values, dtype = "float32") {
+  const { number, array } = DTYPES[dtype];
+  return { name, dims, dataType: number, rawData: new Uint8Array(array.from(values).buffer) };
+}
+
+export function externalConstant(name, dims, location) {
+  const externalData = [{ key: "location", value: location }];
+  return { name, dims, dataType: DTYPES.float32.number, dataLocation: 1, externalData };
+}
+
+export const modelOf = (graph) =>
+  encode("Model", { irVersion: 10, opsets: [{ version: 21 }], graph: { name: "test", ...graph } });
+
+export const WIDTH = 64;
+
+/** hidden = Relu(Identity(x) * w1), and y = hidden * w2 + shift. */
+export function layersModel() {
+  const weights = (name, phase) =>
+    constant(
+      name,
+      [WIDTH, WIDTH],
+      Array.from({ length: WIDTH * WIDTH }, (_, index) => Math.sin(index * index + phase)),
+    );
+  return modelOf({
+    nodes: [
+      node("Identity", ["x"], "same"),
+      node("MatMul", ["same", "w1"], "product"),
+      node("Relu", ["product"], "hidden"),
+      node("MatMul", ["hidden", "w2"], "unshifted"),
+      node("Add", ["unshifted", "shift"], "y"),
+    ],
+    initializers: [weights("w1", 1), weights("w2", 2)],
+    inputs: [value("x", ["batch", WIDTH]), value("shift", ["batch", 1])],
+    outputs: [value("y", ["batch", WIDTH])],
+  });
+}
+
+/** Its one output, y, is this constant. */
+export function constantModel(dims, values, dtype = "float32") {
+  return modelOf({ initializers: [constant("y", dims, values, dtype)], outputs: [value("y", dims, dtype)] });
+}
+
+/** y = x, for any shape. */
+export function identityModel(dtype) {
+  return modelOf({
+    nodes: [node("Identity", ["x"], "y")],
+    inputs: [value("x", undefined, dtype)],
+    outputs: [value("y", undefined, dtype)],
+  });
+}
+
+/** A .npy file with these bytes for its elements. */
+export function npyFile(descr, shape, bytes, { version = 1, isFortran = false } = {}) {
+  const sizes = shape.length === 1 ? `${shape[0]},` : shape.join(", ");
+  const header = `{'descr': ${descr}, 'fortran_order': ${isFortran ? "True" : "False"}, 'shape': (${sizes}), }  \n`;
+  const length = Buffer.alloc(version === 1 ? 2 : 4);
+  length.writeUInt16LE(header.length);
+  const start = Buffer.from([0x93, ...Buffer.from("NUMPY"), version, 0]);
+  return Buffer.concat([start, length, Buffer.from(header), bytes]);
+}
+
+export const bytesOf = (array) => Buffer.from(array.buffer);

@@ -1,0 +1,25 @@
+// @ts-nocheck Emscripten pastes these functions into its glue, whose variables they use.
+// They pass the calls of platform_wasm.cpp on to worker.mjs.
+addToLibrary({
+  host_write__sig: "vipp",
+  host_write: (stream, text, size) =>
+    Module.host.write(stream, new Uint8Array(wasmMemory.buffer, text, size).slice()),
+  host_is_terminal__sig: "i",
+  host_is_terminal: () => Module.host.isTerminal,
+  // Emscripten's own fsync does nothing to a real file.
+  host_sync__sig: "ii",
+  host_sync__deps: ["$FS", "$ERRNO_CODES"],
+  host_sync: (descriptor) => {
+    try {
+      Module.host.sync(FS.getStream(descriptor).nfd);
+      return 0;
+    } catch (error) {
+      return ERRNO_CODES[error.code] ?? ERRNO_CODES.EIO;
+    }
+  },
+  host_remove_if_interrupted__sig: "vp",
+  host_remove_if_interrupted__deps: ["$UTF8ToString"],
+  host_remove_if_interrupted: (path) => Module.host.removeIfInterrupted(UTF8ToString(path)),
+  host_ignore_interruptions__sig: "v",
+  host_ignore_interruptions: () => Module.host.ignoreInterruptions(),
+});

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace firecrest::cli {
+
+/// Valid UTF-8 in which each character that could steer a terminal is spelled out, like "\u001b".
+std::string printable(std::string_view text);
+/// Throws for a number that is no character.
+std::string to_utf8(std::u32string_view text);
+
+/// "102.4 MB".
+std::string describe_bytes(uint64_t bytes);
+/// "25,557,032".
+std::string describe_count(uint64_t count);
+/// To three significant digits.
+std::string describe_real(double value);
+
+using Row = std::vector<std::string>;
+/// Lines with aligned columns. Each cell is made `printable`.
+std::string as_table(const std::vector<Row>& rows, std::string_view indent = "");
+
+}  // namespace firecrest::cli
