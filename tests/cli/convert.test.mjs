@@ -143,6 +143,6 @@ forEachProgram((inFolder) => {
   }
 
   test("a size that makes no sense is refused", async (t) => {
-    for (const size of ["0", "-5MB", "25 pages", "MB"]) await setUp(t).refuses(/--split/, "--split", size);
+    for (const size of ["0", "-5MB", "25 pages", "many"]) await setUp(t).refuses(/--split/, "--split", size);
   });
 });

@@ -5,7 +5,7 @@ import { linkSync, mkdirSync, readdirSync, rmSync, symlinkSync, truncateSync, wa
 import { join } from "node:path";
 import { test } from "node:test";
 import { folderWith } from "../js/support/fixtures.mjs";
-import { externalDataModel, modelWithOperators, OFFSETS } from "../js/support/models.mjs";
+import { externalDataModel, OFFSETS } from "../js/support/models.mjs";
 import { externalConstant, layersModel, modelOf, value } from "./support/models.mjs";
 import { contentsOf, execute, forEachProgram } from "./support/programs.mjs";
 
@@ -21,20 +21,7 @@ forEachProgram((inFolder, command) => {
     await succeeds("compare", "мои модели/模型 1", "мои модели/é 2.crest");
   });
 
-  test("a file that is no usable model is refused with its cause", async (t) => {
-    const causes = [
-      [/empty/, ""],
-      [/HTML/, "<!DOCTYPE html><html><body>Not found</body></html>"],
-      [/LFS/, "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 1\n"],
-      [/truncated/, layersModel().subarray(0, 9000)],
-      [/Warp.*Blend/, modelWithOperators(["Warp", "Blend"])],
-      [/"absent\.bin": No such file/, externalDataModel("absent.bin")],
-    ];
-    for (const [cause, contents] of causes) {
-      const { fails } = withFiles(t, { "model.onnx": contents });
-      await fails(cause, "convert", "model.onnx", "-o", "out.crest");
-      await fails(/Cannot read model\.onnx: /, "compare", "model.onnx", "model.onnx");
-    }
+  test("a path that is no file is refused with its cause", async (t) => {
     await withFiles(t, {}).fails(/Cannot read none: No such file/, "inspect", "none");
     await withFiles(t, {}).fails(/It is a folder/, "inspect", ".");
   });

@@ -1,0 +1,45 @@
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { runCase } from "../../tools/conformance/run_case.mjs";
+import { casesOf } from "../js/support/cases.mjs";
+import { folderWith } from "../js/support/fixtures.mjs";
+import { contentsOf, forEachProgram } from "./support/programs.mjs";
+
+const valid = await casesOf("valid");
+const refused = await casesOf("refused");
+
+forEachProgram((inFolder) => {
+  for (const { name, folder } of valid) {
+    test(`${name} gives its expected outputs as .crest and as ONNX`, async (t) => {
+      const program = inFolder(folderWith(t, {}));
+      for (const output of ["out.crest", "out.onnx"]) {
+        await program.succeeds("convert", join(folder, "model.onnx"), "-o", output);
+        const { status, detail } = await runCase(folder, { threads: 1 }, join(program.folder, output));
+        assert.equal(status, "passed", `As ${output}: ${detail}`);
+      }
+    });
+  }
+
+  for (const { name, folder } of refused) {
+    test(`${name} is refused with its cause, and nothing is written`, async (t) => {
+      const cause = new RegExp(JSON.parse(readFileSync(join(folder, "expected.json"), "utf8")).message, "i");
+      const scratch = folderWith(t, {});
+      // From inside the case's folder, which is named after the cause, so that the path cannot match.
+      const { fails, run } = inFolder(folder);
+      await fails(cause, "convert", "model.onnx", "-o", join(scratch, "out.crest"));
+      assert.deepEqual(contentsOf(scratch), {});
+      const { status, stderr } = await run("inspect", "model.onnx");
+      assert.match(stderr, cause);
+      assert.notEqual(status, 0);
+    });
+  }
+
+  test("inspect counts and draws the operators in bodies", async () => {
+    const { succeeds } = inFolder(valid.find(({ name }) => name === "loop_capture").folder);
+    const { operators } = JSON.parse(await succeeds("inspect", "model.onnx", "--json"));
+    assert.deepEqual([operators.Loop, operators.Neg], [1, 1]);
+    assert.match(await succeeds("inspect", "model.onnx", "--dot"), /subgraph cluster_0 \{[^}]*"Neg\\n/);
+  });
+});
