@@ -26,7 +26,9 @@ target_link_options(firecrest_cli PRIVATE
   -sMODULARIZE
   -sENVIRONMENT=node,worker
   -sNODERAWFS
-  -sEXIT_RUNTIME
+  # The runtime must not exit: it would close the standard streams, to which the main thread still writes.
+  -sINVOKE_RUN=0
+  -sEXPORTED_RUNTIME_METHODS=callMain
   -sMAXIMUM_MEMORY=4GB
   -sALLOW_MEMORY_GROWTH
   -Wno-pthreads-mem-growth

@@ -5,10 +5,9 @@ import { parentPort, workerData } from "node:worker_threads";
 import { FINISHING, INTERRUPTED, RUNNING } from "./state.mjs";
 
 const { args, isTerminal, state } = workerData;
-const runProgram = createRequire(import.meta.url)("./firecrest.cjs");
+const instantiate = createRequire(import.meta.url)("./firecrest.cjs");
 
-await runProgram({
-  arguments: args,
+const program = await instantiate({
   host: {
     isTerminal,
     sync: fsyncSync,
@@ -26,3 +25,4 @@ await runProgram({
     },
   },
 });
+process.exitCode = program.callMain(args);
