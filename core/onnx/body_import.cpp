@@ -43,8 +43,7 @@ struct BodyImporter::Site {
 };
 
 void BodyImporter::add_bodies(Draft& draft, const NodeProto& node, const Scope& outer) {
-  if (draft.def.name == "Scan" && draft.opset < 9) draft.refuse("a Scan, which then has a batch axis,");
-  if (outer.depth == max_nesting) {
+  if (outer.depth >= max_nesting) {
     fail(ErrorCode::unsupported_model,
          {"The model nests graphs and function calls more than ", max_nesting, " deep."});
   }
@@ -53,6 +52,7 @@ void BodyImporter::add_bodies(Draft& draft, const NodeProto& node, const Scope& 
     for (const AttributeProto& attribute : node.attributes)
       spare_bytes_ += waste_factor * static_cast<int64_t>(attribute.encoded_size);
   }
+  if (draft.def.name == "Scan" && draft.opset < 9) return add_batched_scan(draft, node, outer);
   Site variables{node, outer};
   Site everything{node, outer};
   for (const std::string_view name : node.captures) {
@@ -75,6 +75,41 @@ void BodyImporter::add_bodies(Draft& draft, const NodeProto& node, const Scope& 
   } catch (const Error& error) {
     rethrow_about({node.op_type, " node \"", draft.name, "\""}, error);
   }
+}
+
+// At opset 8, each value has a batch axis. That is a Scan over the batch, with today's Scan as its body.
+void BodyImporter::add_batched_scan(Draft& draft, const NodeProto& node, const Scope& outer) {
+  if (draft.inputs.empty() || draft.inputs[0]) draft.refuse("a Scan with sequence_lens");
+  draft.inputs.erase(draft.inputs.begin());
+  const size_t own_inputs = draft.inputs.size();
+  const Body item = std::make_shared<Graph>(draft.graph.make_relative());
+  Draft inner{*item, draft.def, draft.name, 9, {}, draft.attributes};
+  if (const std::optional<Ints> directions = inner.take_ints("directions"))
+    inner.attributes.set("scan_input_directions", *directions);
+
+  for (const std::string_view name : node.captures) {
+    if (Variable* value = outer.find(name)) draft.inputs.push_back(value);
+  }
+  draft.attributes = {{"num_scan_inputs", static_cast<int64_t>(own_inputs)},
+                      {"captures", static_cast<int64_t>(draft.inputs.size() - own_inputs)},
+                      {"body", item}};
+  try {
+    const FlowLayout layout(draft.def, draft.attributes, draft.inputs.size());
+    for (const ValueType& type : entry_types(layout, draft.inputs))
+      item->add_input(concat({draft.name, "/", item->inputs().size()}), as_body_input(type, {type.dtype}));
+  } catch (const Error& error) {
+    rethrow_about({"Scan node \"", draft.name, "\""}, error);
+  }
+  inner.inputs.assign(item->inputs().begin(), item->inputs().begin() + own_inputs);
+  Scope scope = outer.for_body(*item);
+  size_t capture = own_inputs;
+  for (const std::string_view name : node.captures)
+    scope.define(name, outer.find(name) ? item->inputs()[capture++] : nullptr);
+
+  add_bodies(inner, node, scope);
+  inner.add_to_graph();
+  for (Variable* result : *inner.results) item->add_output(concat({"item", item->outputs().size()}), *result);
+  draft.wanted_outputs = inner.wanted_outputs;
 }
 
 void BodyImporter::add_bodies_capturing(Draft& draft, const Site& site) {

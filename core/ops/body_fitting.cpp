@@ -5,7 +5,16 @@
 namespace firecrest {
 namespace {
 
-/// The type for a body's input, with all that either of the two says, and a new symbol for each other size.
+/// Keeps of the shape what holds for `other` too.
+void widen(std::optional<Dims>& shape, const std::optional<Dims>& other) {
+  if (!shape || !other || shape->size() != other->size()) return shape.reset();
+  for (size_t axis = 0; axis < shape->size(); ++axis) {
+    if ((*shape)[axis].is_static() && (*shape)[axis] != (*other)[axis]) (*shape)[axis] = Dim::unknown();
+  }
+}
+
+}  // namespace
+
 ValueType as_body_input(const ValueType& type, const ValueType& widest) {
   ValueType input = widest;
   if (!input.shape) input.shape = type.shape;
@@ -18,16 +27,6 @@ ValueType as_body_input(const ValueType& type, const ValueType& widest) {
   }
   return input;
 }
-
-/// Keeps of the shape what holds for `other` too.
-void widen(std::optional<Dims>& shape, const std::optional<Dims>& other) {
-  if (!shape || !other || shape->size() != other->size()) return shape.reset();
-  for (size_t axis = 0; axis < shape->size(); ++axis) {
-    if ((*shape)[axis].is_static() && (*shape)[axis] != (*other)[axis]) (*shape)[axis] = Dim::unknown();
-  }
-}
-
-}  // namespace
 
 Body fit_body(const FlowLayout& layout, std::vector<ValueType> entry, std::span<const ValueType> widest,
               const MakeBody& make) {

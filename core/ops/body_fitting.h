@@ -6,6 +6,9 @@
 
 namespace firecrest {
 
+/// The type for a body's input, with all that either of the two says, and a new symbol for each other size.
+ValueType as_body_input(const ValueType& type, const ValueType& widest);
+
 /// Builds a body with inputs of these types, or returns null to decline the attempt.
 using MakeBody = std::function<Body(std::span<const ValueType> input_types)>;
 

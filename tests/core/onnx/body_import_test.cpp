@@ -125,6 +125,18 @@ TEST(BodyImport, AnIllShapedBranchFailsOnlyWhenItIsTaken) {
   }
 }
 
+TEST(BodyImport, AScanOfOpset8RunsOnEachItemOfItsBatch) {
+  const Message trip =
+      body("body", {"sum", "item"}, {node("Sum", {"sum", "item", "extra"}, {"next"})}, {"next", "next"});
+  const Messages attributes = {trip, int_attribute("num_scan_inputs", 1), ints_attribute("directions", {1})};
+  expect_results({.opset = 8,
+                  .inputs = {floats("start", {2}), rows_input(), floats("extra", {})},
+                  .nodes = {node("Scan", {"", "start", "x"}, {"y", "sums"}, attributes)},
+                  .outputs = {untyped("y"), untyped("sums")}},
+                 {{{2}, {0, 10}}, {{2, 2}, {1, 2, 3, 4}}, {{}, {100}}},
+                 {{{2}, {203, 217}}, {{2, 2}, {102, 203, 114, 217}}});
+}
+
 // Each level takes several attempts, which would multiply without a bound.
 TEST(BodyImport, DeepNestingLoadsOrIsRefusedWithBoundedWork) {
   const auto nested = [](const Message& innermost) {
@@ -170,7 +182,7 @@ TEST(BodyImport, MismatchesAreRefusedByName) {
                 AllOf(HasSubstr("node \"y\""), HasSubstr(message)));
   }
   EXPECT_THAT(refusal_of({.opset = 8, .inputs = inputs, .nodes = {scan(ints_attribute("directions", {0}))}}),
-              AllOf(StartsWith("UNSUPPORTED_MODEL"), HasSubstr("At opset 8")));
+              AllOf(StartsWith("UNSUPPORTED_MODEL"), HasSubstr("sequence_lens")));
 }
 
 }  // namespace
