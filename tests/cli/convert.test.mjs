@@ -18,7 +18,7 @@ forEachProgram((inFolder) => {
       refuses: (cause, ...options) =>
         program.fails(cause, "convert", "model.onnx", "-o", "a.crest", ...options),
       inspect: async (name) => JSON.parse(await program.succeeds("inspect", name, "--json")),
-      loaded: (name) => loadFor(t, join(program.folder, name)),
+      loaded: (name) => loadFor(t, join(program.folder, name), { backend: "reference" }),
     };
   }
 
