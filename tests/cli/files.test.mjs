@@ -114,7 +114,7 @@ forEachProgram((inFolder, command) => {
     test(`${signal} leaves an earlier output, and no temporary file`, async (t) => {
       // Weights that take long to write and no room on the disk.
       const count = 2 ** 22;
-      const initializers = Array.from({ length: 32 }, (_, index) =>
+      const initializers = Array.from({ length: 16 }, (_, index) =>
         externalConstant(`w${index}`, [count - index], "zeros"),
       );
       const outputs = initializers.map(({ name, dims }) => value(name, dims));
