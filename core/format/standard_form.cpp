@@ -8,6 +8,7 @@
 #include "core/passes/driver.h"
 #include "core/passes/patterns.h"
 #include "core/passes/rules.h"
+#include "core/shape/shape.h"
 
 namespace firecrest::format {
 namespace {
@@ -79,6 +80,29 @@ Replacement clip_as_relu(const Operator& op, Builder& b) {
   return b.add("Relu", {&x});
 }
 
+// The passes make these two, and keeping them would take opset 23 or 24, which few runtimes know.
+Replacement spell_swish(const Operator& op, Builder& b) {
+  if (!op.is("Swish")) return no_change;
+  Variable& x = op.input("X");
+  const float alpha = op.attributes().real("alpha");
+  Variable& scaled = alpha == 1 ? x : b.add("Mul", {&x, &b.scalar(alpha, x.dtype())});
+  return b.add("Mul", {&x, &b.add("Sigmoid", {&scaled})});
+}
+
+Replacement spell_rms_norm(const Operator& op, Builder& b) {
+  if (!op.is("RMSNormalization")) return no_change;
+  Variable& x = op.input("X");
+  Variable& scale = op.input("scale");
+  if (x.dtype() != DType::float32 || scale.dtype() != DType::float32 || !x.shape()) return no_change;
+  Ints axes = leading_axes(x.shape()->size());
+  axes.erase(axes.begin(), axes.begin() + static_cast<ptrdiff_t>(
+                                              resolve_axis(op.attributes().integer("axis"), axes.size())));
+  Variable& mean = b.add("ReduceMean", {&b.add("Pow", {&x, &b.scalar(2, x.dtype())}), &b.ints(axes)});
+  Variable& root =
+      b.add("Sqrt", {&b.add("Add", {&mean, &b.scalar(op.attributes().real("epsilon"), x.dtype())})});
+  return b.add("Mul", {&b.add("Div", {&x, &root}), &scale});
+}
+
 void lower(Graph& graph) {
   for (const Operator* op : graph.sorted_operators()) {
     for (Graph* body : op->bodies()) lower(*body);
@@ -91,6 +115,8 @@ void lower(Graph& graph) {
   const Rule lowering[] = {
       {"spell_sizes", [&](const Operator& op, Builder& b) { return speller.replace(op, b); }},
       {"decompose_ours", decompose_ours},
+      {"spell_swish", spell_swish},
+      {"spell_rms_norm", spell_rms_norm},
       {"fold_constants", if_new(rules::fold_constants_without_growth)},
       {"clip_as_relu", if_new(clip_as_relu)},
   };

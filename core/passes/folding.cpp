@@ -19,8 +19,10 @@ constexpr int max_lazy_cost = 8;
 
 using Operands = std::vector<std::optional<Constant>>;
 
-bool is_layer(const Operator& op) {
-  return op.is("Conv") || op.is("ConvTranspose") || op.is("Gemm") || op.is("MatMul");
+/// Whether that input is a layer's weights, or a table of embeddings.
+bool holds_weights(const Operator& op, size_t input) {
+  if (op.is("Gather")) return input == 0;
+  return input == 1 && (op.is("Conv") || op.is("ConvTranspose") || op.is("Gemm") || op.is("MatMul"));
 }
 
 /// Whether a layer takes the value as its weights, at most a few operators on. Weights must be a constant to
@@ -28,7 +30,7 @@ bool is_layer(const Operator& op) {
 bool becomes_weights(const Variable& value, int operators_between = 4) {
   return std::ranges::any_of(value.users(), [&](Use use) {
     const Operator& user = *use.op;
-    if (is_layer(user)) return use.input == 1;
+    if (holds_weights(user, use.input)) return true;
     const auto is_ready = [&](const Variable* input) {
       return !input || input == &value || input->constant();
     };
@@ -154,7 +156,9 @@ bool firecrest::has_unfolded_weights(const Graph& graph) {
     return !value || value->constant() || is_folded_later(value);
   };
   for (const Operator* op : graph.sorted_operators()) {
-    if (rules::is_layer(*op) && is_folded_later(&op->input(1))) return true;
+    for (const size_t index : {0, 1}) {
+      if (rules::holds_weights(*op, index) && is_folded_later(&op->input(index))) return true;
+    }
     if (std::ranges::any_of(op->bodies(), [](const Graph* body) { return has_unfolded_weights(*body); }))
       return true;
     is_foldable[op->id()] = !op->inputs().empty() && std::ranges::all_of(op->inputs(), is_fixed);

@@ -171,27 +171,26 @@ bool Executor::advance_profiled_step(const TimeSlice& slice) {
 void Executor::add_to(SessionStats& stats, bool is_measured) const {
   stats.optimized_operators += graph().operator_count();
   stats.weight_bytes += program_.weight_bytes();
-  std::vector<uint64_t> slot_estimates(program_.plan().slot_count);
-  const auto count = [&](const Variable* root) {
-    if (!root) return;
-    const uint64_t bytes = is_measured ? byte_size(root->dtype(), program_.values().shape(*root))
-                                       : estimate_bytes(root->type(), 1);
-    uint64_t& slot = slot_estimates[program_.plan().slots[root->id()]];
-    slot = std::max(slot, bytes);
-    stats.unplanned_bytes += bytes;
-  };
-  std::ranges::for_each(graph().inputs(), count);
+  if (is_measured) {
+    stats.working_bytes += program_.values().working_bytes();
+    for (size_t id = 0; id < graph().variable_ids(); ++id) {
+      const Variable& value = graph().variable_with_id(id);
+      if (program_.plan().slots[id] != Plan::no_slot)
+        stats.unplanned_bytes += byte_size(value.dtype(), program_.values().shape(value));
+    }
+  } else {
+    const MemoryEstimate estimate = estimate_memory(graph(), program_.plan());
+    stats.working_bytes += estimate.working_bytes;
+    stats.unplanned_bytes += estimate.unplanned_bytes;
+  }
   for (size_t position = 0; position < flows_.size(); ++position) {
     const BoundOperator& bound = program_.operators()[position];
-    if (bound.role() != Role::view) std::ranges::for_each(bound.op().outputs(), count);
     if (flows_[position]) {
       flows_[position]->add_to(stats, is_measured);
     } else if (bound.role() == Role::step) {
       ++(bound.is_tuned() ? stats.tuned_steps : stats.reference_steps);
     }
   }
-  if (is_measured) slot_estimates = {program_.values().working_bytes()};
-  for (const uint64_t bytes : slot_estimates) stats.working_bytes += bytes;
 }
 
 }  // namespace firecrest

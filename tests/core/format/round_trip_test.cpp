@@ -34,6 +34,17 @@ TEST_P(RoundTrip, FusedOperatorsGiveTheSameResults) {
   expect_same_results(loaded, graph);
 }
 
+TEST(StandardOnnx, FusionsThatOnlyRecentOpsetsHaveAreSpelledOut) {
+  const Graph graph = built([](Net& n) {
+    Variable& x = n.in({batch(), 3, 4});
+    for (const float alpha : {1.0F, 1.702F}) n.out(n.add("Swish", {&x}, {{"alpha", alpha}}));
+    n.out(n.add("RMSNormalization", {&x, &n.weights({3, 4})}, {{"axis", int64_t{-2}}, {"epsilon", 0.5F}}));
+  });
+  const Graph written = Saved(save_onnx, graph).import();
+  EXPECT_EQ(types_in(written), "Sigmoid Mul Mul Sigmoid Mul Pow ReduceMean Add Sqrt Div Mul");
+  expect_same_results(written, graph, {});
+}
+
 TEST_P(RoundTrip, EveryKindOfSizeExpressionKeepsItsValue) {
   const Dim a = Dim::symbol("a");
   const Dim b = Dim::symbol("b");

@@ -88,7 +88,10 @@ TEST(Registry, EveryOperatorIsDescribedAndCanRun) {
     EXPECT_EQ(&operator_named(def.name), &def) << def.name << " is defined twice";
     EXPECT_TRUE(def.description.ends_with('.')) << def.name;
     EXPECT_TRUE(def.infer_shapes) << def.name;
-    EXPECT_TRUE(def.is_view || def.reference_kernel || def.decomposition || def.name == "Sizes") << def.name;
+    const bool is_the_runtimes =
+        def.name == "Sizes" ||
+        std::ranges::count(def.attributes, AttributeKind::graph, &AttributeDef::kind) > 0;
+    EXPECT_TRUE(def.is_view || def.reference_kernel || def.decomposition || is_the_runtimes) << def.name;
   }
 }
 

@@ -118,6 +118,19 @@ TEST(FoldingForAFile, AnExpandStaysUnlessItsResultIsTiny) {
   EXPECT_EQ(left_in_a_file(expand(64)), "Expand Sub");
 }
 
+TEST(FoldingForAFile, NarrowEmbeddingsAreWidenedOnlyAtLoad) {
+  const auto lookup = [](Net& n) {
+    Variable& table = n.constant(Constant(n.random.tensor({1 << 14, 64}, DType::float16)));
+    n.out(n("Gather", n.add("Cast", {&table}, {{"to", int64_t{1}}}), input(n.graph(), {2}, DType::int64)));
+  };
+  EXPECT_EQ(left_in_a_file(lookup), "Cast Gather, to be folded at load");
+  Graph graph;
+  Net n(graph);
+  lookup(n);
+  optimize_graph(graph);
+  EXPECT_EQ(graph.operator_count(), 1U);
+}
+
 TEST(FoldingForAFile, TiedWeightsAreNotStoredTwice) {
   const auto product = [](bool is_tied) {
     return [is_tied](Net& n) {
