@@ -86,7 +86,7 @@ TEST(OnnxRefusals, ListsAllUnsupportedOperatorsBeforeWeightsAreNeeded) {
       "Warp (domain com.example, 2 nodes), Gelu (domain ai.onnx, used at opset 13 but defined since opset "
       "20, 1 node), "
       "Choose (domain ai.onnx, 1 node), Inner (domain ai.onnx, 1 node), Hidden (domain ai.onnx, 1 node).");
-  EXPECT_THROW(OnnxFile(source_of(model.file().bytes)), Error);
+  EXPECT_THROW(OnnxFile(source_of(model.file().bytes)).check_supported(), Error);
 }
 
 TEST(OnnxRefusals, FileMayNotUseThePrivateDomain) {
