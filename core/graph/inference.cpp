@@ -1,6 +1,7 @@
 #include "core/graph/inference.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/base/convert.h"
 #include "core/graph/graph.h"
@@ -22,6 +23,28 @@ DType output_dtype(const Operator& op, size_t index, std::span<const ValueType* 
   return dtype;
 }
 
+/// How large the expression can be while no size is over 65,536.
+double magnitude_bound(Dim size) {
+  if (size.is_static()) return std::abs(static_cast<double>(size.value()));
+  const Dims operands = size.operands();
+  if (operands.empty()) return 0x1p16;
+  double bound = magnitude_bound(operands[0]);
+  for (const Dim operand : std::span(operands).subspan(1)) {
+    const double other = magnitude_bound(operand);
+    bound = size.kind() == DimKind::sum       ? bound + other
+            : size.kind() == DimKind::product ? bound * other
+                                              : std::max(bound, other);
+  }
+  return bound;
+}
+
+/// Expressions do not wrap, so one that could in int32 is left for a run to compute.
+bool may_wrap(const ValueType& type) {
+  return type.dtype == DType::int32 && type.elements && std::ranges::any_of(*type.elements, [](Dim element) {
+           return !element.is_static() && magnitude_bound(element) > INT32_MAX;
+         });
+}
+
 void check_inferred(ValueType& type) {
   if (!type.shape) {
     type.elements.reset();
@@ -31,7 +54,8 @@ void check_inferred(ValueType& type) {
   Ints least;
   for (const Dim dim : *type.shape) least.push_back(dim.is_static() ? dim.value() : 1);
   byte_size(type.dtype, least);
-  if (!type.can_hold_elements() || (type.elements && std::ssize(*type.elements) != element_count(least))) {
+  if (!type.can_hold_elements() || may_wrap(type) ||
+      (type.elements && std::ssize(*type.elements) != element_count(least))) {
     type.elements.reset();
   }
 }

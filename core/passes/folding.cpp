@@ -56,6 +56,22 @@ void evaluate(const OpDef& def, const Attributes& attributes, const Operands& op
   }
 }
 
+template <typename Compute>
+void blaming(const Operator& op, Compute compute) {
+  try {
+    compute();
+  } catch (const Error& error) {
+    op.blame(error, error.code() == ErrorCode::run_failed ? ErrorCode::invalid_model : error.code());
+  }
+}
+
+/// Only integers can be out of range, as indices, or be divided by zero.
+bool may_fail_on_its_data(const Operator& op) {
+  return !op.def().is_view && std::ranges::any_of(op.inputs(), [](const Variable* input) {
+    return input && dtypes::integers.contains(input->dtype());
+  });
+}
+
 Replacement fold_now(const Operator& op, const Operands& operands, Builder& b) {
   std::vector<Tensor> results(op.outputs().size());
   std::vector<TensorView> views(results.size());
@@ -64,11 +80,7 @@ Replacement fold_now(const Operator& op, const Operands& operands, Builder& b) {
     if (output)
       views[index] = (results[index] = Tensor(output->dtype(), *static_sizes(*output->shape()))).view();
   }
-  try {
-    evaluate(op.def(), op.attributes(), operands, views, b.graph().strings());
-  } catch (const Error& error) {
-    op.blame(error, error.code() == ErrorCode::run_failed ? ErrorCode::invalid_model : error.code());
-  }
+  blaming(op, [&] { evaluate(op.def(), op.attributes(), operands, views, b.graph().strings()); });
   std::vector<Variable*> constants(results.size());
   for (size_t index = 0; index < results.size(); ++index) {
     if (op.outputs()[index]) constants[index] = &b.constant(Constant(results[index]));
@@ -142,7 +154,13 @@ Replacement fold_constants_without_growth(const Operator& op, Builder& b) {
         output && output->shape() ? static_sizes(*output->shape()) : std::nullopt;
     if (shape) growth += static_cast<int64_t>(byte_size(output->dtype(), *shape));
   }
-  return growth > max_file_growth_bytes ? no_change : fold_constants(op, b);
+  if (growth > max_file_growth_bytes) return no_change;
+  Replacement folded = fold_constants(op, b);
+  // Left until the file is written, a failure would name no node, and refuse a body that may never run.
+  if (!folded.outputs.empty() && may_fail_on_its_data(op)) {
+    blaming(op, [&] { folded.outputs[0]->constant()->load(); });
+  }
+  return folded;
 }
 
 }  // namespace firecrest::rules

@@ -12,6 +12,24 @@ TEST(Folding, ConstantsFoldAndOpenTheWayForFusions) {
             "Linear");
 }
 
+TEST(Folding, SizesThatMayOverflowInt32AreLeftToWrap) {
+  Graph graph;
+  Net n(graph);
+  Variable& huge = n("Mul", n("Shape", n.in({batch()})), n.ints({1 << 30}));
+  n.out(n.add("Cast", {&n.add("Cast", {&huge}, {{"to", int64_t{6}}})}, {{"to", int64_t{7}}}));
+  Session session(std::move(graph), nullptr, true);
+  EXPECT_EQ(values_of(run(session, {n.random.tensor({6})})[0]), Values{INT32_MIN});
+}
+
+TEST(Folding, ForAFileALargeResultThatFailsNamesItsNodeAtOnce) {
+  Graph graph;
+  Net n(graph);
+  n.out(n("Gather", n.weights({2, 5000}), n.ints({7})));
+  RewriteCount count;
+  EXPECT_THAT(error_of([&] { optimize_graph(graph, {}, count); }),
+              testing::HasSubstr("Gather node: Index 7"));
+}
+
 TEST(Folding, ALargeResultStaysLazy) {
   Graph graph;
   Net n(graph);
