@@ -28,5 +28,16 @@ if(EMSCRIPTEN)
   endif()
 endif()
 
-add_test(NAME googletest COMMAND ${node} $<TARGET_FILE:firecrest_tests> --gtest_brief=1
-         WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+# Under the sanitizers the tests take minutes, so they are dealt out to processes that run side by side.
+if(FIRECREST_SANITIZE)
+  set(shards 4)
+else()
+  set(shards 1)
+endif()
+math(EXPR last_shard "${shards} - 1")
+foreach(shard RANGE ${last_shard})
+  add_test(NAME googletest_${shard} COMMAND ${node} $<TARGET_FILE:firecrest_tests> --gtest_brief=1
+           WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(googletest_${shard} PROPERTIES
+    ENVIRONMENT "GTEST_TOTAL_SHARDS=${shards};GTEST_SHARD_INDEX=${shard}")
+endforeach()

@@ -1,5 +1,6 @@
 // `npm test -- [SUITE...]` builds what the suites need and runs them.
 import { readdirSync } from "node:fs";
+import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { compile, configure, WASM_PRESETS } from "./build/cmake.mjs";
 import { build } from "./build/index.mjs";
@@ -15,7 +16,7 @@ const buildOnce = () => (packageBuild ??= build());
 async function runGoogleTest(preset) {
   await configure(preset, { tests: true });
   await compile(preset, "firecrest_tests");
-  await run("ctest", ["--preset", preset]);
+  await run("ctest", ["--preset", preset, "--parallel", String(availableParallelism())]);
 }
 
 /**
