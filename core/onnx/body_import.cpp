@@ -140,6 +140,7 @@ Body BodyImporter::import_body(const Draft& draft, const Site& site, const Attri
   for (const ValueInfoProto* input : formal) names.push_back(input->name);
   const std::vector<ValueType> entry = entry_types(layout, draft.inputs);
   std::vector<ValueType> widest;
+  widest.reserve(entry.size());
   for (const ValueType& type : entry) widest.push_back({type.dtype});
   for (size_t index = 0; index < layout.counters; ++index)
     widest[index] = counter_type(*formal[index], index == 0 ? DType::int64 : DType::boolean);

@@ -35,6 +35,7 @@ Body fit_body(const FlowLayout& layout, std::vector<ValueType> entry, std::span<
   constexpr int patient_attempts = 3;
   for (int attempt = 1;; ++attempt) {
     std::vector<ValueType> types;
+    types.reserve(entry.size());
     for (size_t index = 0; index < entry.size(); ++index)
       types.push_back(as_body_input(entry[index], widest[index]));
     Body body;

@@ -58,6 +58,7 @@ DType dtype_of_result(const Operator& op, size_t output) {
 
 std::vector<ValueType> checked_entry_types(const Inference& in, const FlowLayout& layout, const Graph& body) {
   std::vector<const ValueType*> inputs;
+  inputs.reserve(in.input_count());
   for (size_t index = 0; index < in.input_count(); ++index)
     inputs.push_back(in.has(index) ? &in.type(index) : nullptr);
   std::vector<ValueType> entry = entry_types(layout, inputs);

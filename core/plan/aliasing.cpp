@@ -172,6 +172,7 @@ class AliasAnalysis {
     std::ranges::sort(std::span(from).first(moving_up));
     std::ranges::sort(std::span(from).subspan(moving_up));
     std::vector<PlannedOperator> moved;
+    moved.reserve(from.size());
     for (const size_t place : from) moved.push_back(plan_.order[place]);
     for (size_t index = 0; index < moved.size(); ++index) {
       plan_.order[to[index]] = moved[index];

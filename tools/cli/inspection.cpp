@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <tuple>
 
 #include "tools/cli/model_input.h"
 #include "tools/cli/text.h"
@@ -23,7 +24,9 @@ std::vector<Inspection::OperatorCount> count_by_type(const Sketch& sketch) {
   std::vector<Inspection::OperatorCount> sorted;
   sorted.reserve(counts.size());
   for (const auto& [op_type, count] : counts) sorted.push_back({op_type, count});
-  std::ranges::stable_sort(sorted, std::greater(), &Inspection::OperatorCount::count);
+  std::ranges::sort(sorted, [](const auto& a, const auto& b) {
+    return std::tie(b.count, a.op_type) < std::tie(a.count, b.op_type);
+  });
   return sorted;
 }
 

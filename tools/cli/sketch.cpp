@@ -90,8 +90,8 @@ class ProtoSketcher {
   void add_tensor(const onnx::TensorProto& tensor) {
     try {
       add_parameters(sketch_, dtype_numbered(tensor.data_type), tensor.dims);
-    } catch (
-        const Error&) {  // NOLINT(bugprone-empty-catch): a tensor that firecrest cannot hold has no size.
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
+      // A tensor that firecrest cannot hold has no size.
     }
   }
 

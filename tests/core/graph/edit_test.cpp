@@ -23,7 +23,7 @@ std::string dump(const Graph& graph) {
       if (output)
         text += concat({" ", label(output), output->type().to_string(), " read ", output->users().size()});
     }
-    text += "\n";
+    text += '\n';
   }
   for (const GraphOutput& output : graph.outputs())
     text += concat({output.name, "=", label(output.variable)});

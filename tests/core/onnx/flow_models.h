@@ -46,6 +46,7 @@ inline Values count(double value) { return {{}, {value}, DType::int64}; }
 
 inline std::vector<Tensor> tensors_of(const std::vector<Values>& values) {
   std::vector<Tensor> tensors;
+  tensors.reserve(values.size());
   for (const Values& value : values)
     tensors.push_back(test::tensor_of(value.dtype, value.shape, value.elements));
   return tensors;

@@ -26,7 +26,7 @@ Variable& erf_gate(Net& n, Variable& x, double divisor = std::numbers::sqrt2) {
   return plus(n, n("Erf", n("Div", x, n.number(divisor))), 1);
 }
 
-#define FORMULA(expression) [&](Net& n, Variable& x) -> Variable& { return expression; }
+#define FORMULA(expression) ([&](Net& n, Variable& x) -> Variable& { return (expression); })
 
 TEST(FuseGelu, TakesEachGroupingOfTheFactors) {
   EXPECT_EQ(fused(FORMULA(times(n, n("Mul", x, erf_gate(n, x)), 0.5))), "Gelu");
