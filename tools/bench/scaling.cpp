@@ -109,7 +109,11 @@ bool report(const Family& family) {
   double large = small;
   // In turn, so that a busy spell of the machine slows both.
   for (int round = 0; round < rounds; ++round) {
-    small = std::min(small, milliseconds_for(family, small_size));
+    // Equally long samples: the best of several short ones would find a quiet moment that no long one can.
+    constexpr size_t repeats = large_size / small_size;
+    double total = 0;
+    for (size_t turn = 0; turn < repeats; ++turn) total += milliseconds_for(family, small_size);
+    small = std::min(small, total / repeats);
     large = std::min(large, milliseconds_for(family, large_size));
   }
   const bool is_met = large <= max_ratio * small;
