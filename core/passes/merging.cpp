@@ -53,9 +53,11 @@ bool computes_the_same(const Operator& a, const Operator& b) {
 
 }  // namespace
 
-Replacement MergeCommonSubexpressions::operator()(const Operator& op, Builder& /*b*/) {
+Replacement MergeCommonSubexpressions::operator()(const Operator& op, Builder& b) {
   // A body may hold a random operator too.
   if (op.def().is_random || !op.bodies().empty()) return no_change;
+  // Growing a table walks all its entries, which on a large graph are far apart in memory.
+  if (seen_.bucket_count() < b.graph().operator_count()) seen_.reserve(2 * b.graph().operator_count());
   const uint64_t hash = hash_of(op);
   bool is_known = false;
   for (auto [entry, end] = seen_.equal_range(hash); entry != end;) {
@@ -77,6 +79,7 @@ void share_constants(Graph& graph, RewriteCount& count) {
   // Only constants whose samples agree are read whole. The first of them waits for a second to turn up.
   std::unordered_map<uint64_t, Variable*> by_sample;
   std::unordered_map<uint64_t, Variable*> by_content;
+  by_sample.reserve(graph.variable_ids());
   for (size_t id = 0; id < graph.variable_ids() && !count.is_spent(); ++id) {
     Variable& value = graph.variable_with_id(id);
     const Constant* constant = value.is_read() ? value.constant() : nullptr;
