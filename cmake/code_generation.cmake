@@ -10,13 +10,14 @@ add_compile_options(-ffp-contract=off)
 
 if(EMSCRIPTEN)
   set(wasm_features -msimd128 -pthread -fwasm-exceptions)
+  # Only for the targets that have vector code. The others then come from the compiler's cache.
   if(FIRECREST_RELAXED_SIMD)
-    list(APPEND wasm_features -mrelaxed-simd)
+    set(vector_features -mrelaxed-simd)
   endif()
   add_compile_options(${wasm_features} -Oz)
   add_compile_definitions(NDEBUG)
   # emcc asks for binaryen 123. conda-forge's nearest is 121, which has every pass that we use.
-  add_link_options(${wasm_features} -Wno-version-check)
+  add_link_options(${wasm_features} ${vector_features} -Wno-version-check)
 
   # ccache and clang-tidy must see the include paths themselves.
   set(CMAKE_C_USE_RESPONSE_FILE_FOR_INCLUDES OFF)

@@ -28,6 +28,6 @@ block()
   target_compile_definitions(xnnpack PRIVATE
     XNN_LOG_LEVEL=0 XNN_ENABLE_CPUINFO=0 XNN_ENABLE_GEMM_M_SPECIALIZATION=1)
   # Some of its sources use math.h without including it.
-  target_compile_options(xnnpack PRIVATE -O3 -fno-math-errno -Wno-pointer-sign "SHELL:-include math.h")
+  target_compile_options(xnnpack PRIVATE ${vector_features} -O3 -fno-math-errno -Wno-pointer-sign "SHELL:-include math.h")
   target_link_libraries(xnnpack PUBLIC pthreadpool PRIVATE fxdiv)
 endblock()

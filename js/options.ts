@@ -27,6 +27,7 @@ const LOAD_RULES: Record<keyof LoadOptions, Rule> = {
     accepts: (value) => Number.isInteger(value) && Number(value) >= 1 && Number(value) <= MAX_THREADS,
   },
   optimize: boolean,
+  allowNewerOpset: boolean,
   externalData: {
     expected: "an object or a Map from locations to sources",
     accepts: (value) => ["Object", "Map"].includes(classOf(value)),

@@ -19,6 +19,8 @@ export interface LoadOptions {
   threads?: number;
   /** Whether to rewrite the graph for speed. True by default, except on the reference backend. */
   optimize?: boolean;
+  /** Tries a model whose opset is newer than any that firecrest knows, as if its operators had not changed. */
+  allowNewerOpset?: boolean;
   /** External data, by the location that the model gives. What is not listed is looked for beside the model. */
   externalData?: Readonly<Record<string, Source>> | ReadonlyMap<string, Source>;
   /** The instruction set. The default, `"auto"`, uses relaxed SIMD where the engine has it. */

@@ -1,9 +1,13 @@
 # Natively, every test but the CPU backend's. In WebAssembly, the tests of the code that uses its SIMD.
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
-if(EMSCRIPTEN)
-  file(GLOB_RECURSE tests CONFIGURE_DEPENDS core/cpu/*_test.cpp core/kernels/*_test.cpp)
-else()
-  file(GLOB_RECURSE tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} core/*_test.cpp)
+file(GLOB_RECURSE tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} core/*_test.cpp)
+set(FIRECREST_TEST_FILES "" CACHE STRING "A regular expression that picks the test files, for a quicker build")
+if(FIRECREST_TEST_FILES)
+  list(FILTER tests INCLUDE REGEX ${FIRECREST_TEST_FILES})
+elseif(EMSCRIPTEN)
+  list(FILTER tests INCLUDE REGEX "^core/(cpu|kernels)/")
+endif()
+if(NOT EMSCRIPTEN)
   list(FILTER tests EXCLUDE REGEX ^core/cpu/)
 endif()
 

@@ -1,15 +1,25 @@
-# firecrest.wasm and its glue, firecrest.cjs. js/wasm/glue.d.ts describes what they export.
-add_executable(firecrest_wasm bindings.cpp js_source.cpp js_values.cpp)
-set_target_properties(firecrest_wasm PROPERTIES
-  OUTPUT_NAME firecrest
-  SUFFIX .cjs
-  LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/threading.js)
-target_link_libraries(firecrest_wasm PRIVATE firecrest_cpu firecrest_format embind)
-target_link_options(firecrest_wasm PRIVATE
+# The lean and full binaries, each with its glue. js/wasm/glue.d.ts describes what they export.
+add_library(firecrest_bindings OBJECT bindings.cpp js_source.cpp js_values.cpp)
+target_link_libraries(firecrest_bindings PUBLIC firecrest_cpu firecrest_format embind)
+
+add_executable(firecrest_full)
+# These hold the tables of core/ops/edition.h. The linker takes them before their twins in the libraries.
+add_executable(firecrest_lean ../core/ops/registry.cpp ../core/cpu/cpu_backend.cpp)
+target_compile_definitions(firecrest_lean PRIVATE FIRECREST_LEAN)
+
+foreach(edition lean full)
+  target_link_libraries(firecrest_${edition} PRIVATE firecrest_bindings)
+  set_target_properties(firecrest_${edition} PROPERTIES
+    OUTPUT_NAME ${edition}
+    SUFFIX .cjs
+    LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/threading.js)
+endforeach()
+
+target_link_options(firecrest_bindings INTERFACE
   -O3
   --no-entry
   --js-library=${CMAKE_CURRENT_SOURCE_DIR}/threading.js
-  # This keeps the names of imports and exports. Minified ones would differ between the instruction sets, which
+  # This keeps the names of imports and exports. Minified ones would differ between the binaries, which
   # share one glue.
   -lexports.js
 

@@ -4,6 +4,7 @@
 
 #include "core/cpu/cpu_backend.h"
 #include "core/format/model_file.h"
+#include "core/ops/registry.h"
 #include "core/runtime/preparation.h"
 #include "core/runtime/session.h"
 #include "wasm/js_source.h"
@@ -39,9 +40,11 @@ class Core {
     return sizes;
   }
 
-  val open(const val& source) {
+  val open(const val& source, bool allows_newer_opsets) {
     main_source_ = std::make_shared<JsSource>(source);
     file_ = std::make_unique<ModelFile>(main_source_);
+    if (allows_newer_opsets) file_->allow_newer_opsets();
+    if (!has_all_operators() && !file_->unsupported_operators().empty()) return val::null();
     file_->check_supported();
     val summary = val::object();
     summary.set("operatorCount", static_cast<double>(file_->operator_count()));

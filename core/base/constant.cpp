@@ -34,9 +34,8 @@ Tensor Constant::load() const {
   Tensor tensor(dtype(), shape());
   if (!peek(0, tensor.view().bytes())) {
     state_->fill(tensor.view());
-  } else if (dtype() == DType::boolean) {
-    // Kernels rely on 0 and 1, and a file may hold any byte.
-    for (uint8_t& element : tensor.elements<uint8_t>()) element = element != 0;
+  } else {
+    normalize_bools(tensor.view());
   }
   return tensor;
 }

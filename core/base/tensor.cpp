@@ -37,6 +37,11 @@ std::string to_string(IntSpan shape) {
   return concat({"[", join(shape, ", ", [](int64_t size) { return size; }), "]"});
 }
 
+void normalize_bools(const TensorView& tensor) {
+  if (tensor.dtype != DType::boolean) return;
+  for (uint8_t& element : tensor.elements<uint8_t>()) element = element != 0;
+}
+
 Tensor::Tensor(DType dtype, Ints shape)
     : dtype_(dtype), shape_(std::move(shape)), buffer_(std::make_shared<Buffer>(byte_size(dtype, shape_))) {}
 

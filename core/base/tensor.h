@@ -39,6 +39,9 @@ struct TensorView {
   }
 };
 
+/// Kernels take a bool to be 0 or 1, and a file may hold any byte. Other dtypes are left alone.
+void normalize_bools(const TensorView& tensor);
+
 /// A tensor that owns its storage. Copies share it.
 class Tensor {
  public:

@@ -1,11 +1,15 @@
 #include "core/cpu/cpu_backend.h"
 
 #include "core/cpu/steps.h"
+#include "core/ops/edition.h"
 
 namespace firecrest {
 namespace {
 
-constexpr StepPointer (*step_makers[])(const Operator&, const ThreadPool&) = {
+using StepMaker = StepPointer (*)(const Operator&, const ThreadPool&);
+
+// clang-format off: a family to a line
+constexpr StepMaker lean_step_makers[] = {
     make_elementwise_step,
     make_cast_step,
     make_generator_step,
@@ -21,6 +25,10 @@ constexpr StepPointer (*step_makers[])(const Operator&, const ThreadPool&) = {
     make_transposed_convolution_step,
 };
 
+constexpr std::initializer_list<StepMaker> full_step_makers = {
+};
+// clang-format on
+
 class CpuBackend final : public Backend {
  public:
   explicit CpuBackend(size_t threads) : pool_(threads) {}
@@ -28,13 +36,21 @@ class CpuBackend final : public Backend {
   bool prefers_channels_last() const override { return true; }
 
   StepPointer make_step(const Operator& op) override {
-    for (const auto make : step_makers) {
+    StepPointer step = make_first(lean_step_makers, op);
+    if constexpr (is_full_edition) {
+      if (!step) step = make_first(full_step_makers, op);
+    }
+    return step;
+  }
+
+ private:
+  StepPointer make_first(std::span<const StepMaker> makers, const Operator& op) const {
+    for (const StepMaker make : makers) {
       if (StepPointer step = make(op, pool_)) return step;
     }
     return nullptr;
   }
 
- private:
   ThreadPool pool_;
 };
 

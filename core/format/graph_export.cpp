@@ -99,7 +99,7 @@ class ScopeWriter {
     const size_t captures = attributes.has(captures_attribute) ? attributes.integer(captures_attribute) : 0;
     const Strings inputs = names_of(op.inputs().first(op.inputs().size() - captures));
     const Strings captured = names_of(op.inputs().last(captures));
-    Message node = encode_node(op.type(), inputs, names_of(op.outputs()));
+    Message node = encode_node(op.def().name, inputs, names_of(op.outputs()));
     if (!op.def().domain.empty()) node.text(node_field::domain, op.def().domain);
     // ONNX Runtime refuses two nodes of one name.
     const bool keeps_name = context_.dialect == Dialect::native || op.name().empty();
@@ -173,6 +173,17 @@ class ScopeWriter {
 };
 
 }  // namespace
+
+onnx::Message export_header(const Graph& graph, Dialect dialect) {
+  const bool is_native = dialect == Dialect::native;
+  Message header = encode_model_header(is_native ? newest_opset : lowest_opset(graph));
+  for (const KnownDomain& domain : known_domains) {
+    const int64_t lowest = domain.name.empty() ? 0 : lowest_opset(graph, domain.name);
+    if (lowest > 0) add_opset_import(header, domain.name, is_native ? domain.newest_opset : lowest);
+  }
+  if (is_native) add_opset_import(header, firecrest_domain, firecrest_domain_version);
+  return header;
+}
 
 onnx::Message export_graph(const Graph& graph, Dialect dialect, const StoredTensors& tensors,
                            const DeclareWeight& declare_weight, UniqueNames& value_names) {

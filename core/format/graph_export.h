@@ -24,4 +24,7 @@ using DeclareWeight = std::function<std::string(size_t index, std::string name, 
 onnx::Message export_graph(const Graph& graph, Dialect dialect, const StoredTensors& tensors,
                            const DeclareWeight& declare_weight, UniqueNames& value_names);
 
+/// The fields of a ModelProto that come before its graph.
+onnx::Message export_header(const Graph& graph, Dialect dialect);
+
 }  // namespace firecrest::format

@@ -25,7 +25,8 @@ class ModelFile {
   std::vector<std::string> external_locations() const;
   /// The nodes in the file.
   size_t operator_count() const { return graph_.operator_count(); }
-  /// One line for each kind, such as "Det (domain ai.onnx, 2 nodes)".
+  void allow_newer_opsets() { graph_.allow_newer_opsets(); }
+  /// One line for each kind, such as "ImageDecoder (domain ai.onnx, 2 nodes)".
   std::vector<std::string> unsupported_operators() const { return graph_.unsupported_operators(); }
   /// Throws where there are any, listing them all.
   void check_supported() const { graph_.check_supported(); }

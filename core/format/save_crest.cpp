@@ -83,8 +83,7 @@ class CrestWriter {
       return name;
     };
     UniqueNames names;
-    model_ = encode_model_header(newest_opset);
-    add_opset_import(model_, firecrest_domain, firecrest_domain_version);
+    model_ = export_header(graph_, Dialect::native);
     model_.nested(model_field::graph, export_graph(graph_, Dialect::native, tensors_, declare, names));
   }
 

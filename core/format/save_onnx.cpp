@@ -4,7 +4,6 @@
 #include "core/format/graph_export.h"
 #include "core/format/save.h"
 #include "core/format/standard_form.h"
-#include "core/onnx/lowest_opset.h"
 
 namespace firecrest {
 namespace {
@@ -108,8 +107,7 @@ class OnnxWriter {
   }
 
   Message model_start(uint64_t bytes_to_follow) const {
-    return encode_model_header(lowest_opset(graph_))
-        .unfinished(model_field::graph, message_, bytes_to_follow);
+    return export_header(graph_, Dialect::standard).unfinished(model_field::graph, message_, bytes_to_follow);
   }
 
   static Message embedded_start(const Piece& piece) {

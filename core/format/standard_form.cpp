@@ -21,10 +21,9 @@ class SizeSpeller {
     std::vector<Variable*> items;
     for (const Dim size : op.attributes().dims("values")) items.push_back(&spell(size, b));
     Variable* list = items.empty() ? &b.ints({}) : items[0];
-    if (items.size() > 1) list = &b.add("Concat", items, {{"axis", int64_t{0}}});
-    if (op.attributes().flag("scalar")) list = &b.add("Squeeze", {list, &b.ints({0})});
-    if (op.output().dtype() == DType::int64) return *list;
-    return b.add("Cast", {list}, {{"to", static_cast<int64_t>(op.output().dtype())}});
+    if (items.size() > 1) list = &b.concat(items, 0);
+    if (op.attributes().flag("scalar")) list = &b.squeeze(*list, {0});
+    return b.cast(*list, op.output().dtype());
   }
 
  private:
@@ -43,7 +42,7 @@ class SizeSpeller {
     const Dims operands = size.operands();
     if (operands.empty()) {
       const auto [input, axis] = onnx::find_symbol(b.graph(), size);
-      return b.add("Gather", {&b.add("Shape", {input}), &b.ints({axis})});
+      return b.size_of(*input, axis);
     }
     Variable* result = &spell(operands[0], b);
     for (const Dim operand : std::span(operands).subspan(1))

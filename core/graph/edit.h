@@ -65,9 +65,6 @@ class Edit {
   /// Either way, further changes make a new edit.
   void commit();
 
-  /// Gives a constant another handle to the same elements. No operator can tell, so this needs no edit.
-  static void exchange_handle(Variable& constant, Constant handle) { constant.constant_ = std::move(handle); }
-
  private:
   struct Links {
     std::vector<Variable*> inputs;

@@ -47,11 +47,9 @@ std::vector<Operator*> sorted_downstream(std::vector<Operator*> cone) {
 }
 
 std::vector<ValueType> checked_output_types(const Operator& op) {
-  std::vector<const ValueType*> types;
-  for (const Variable* input : op.inputs()) types.push_back(input ? &input->type() : nullptr);
   try {
     check_outputs(op.def(), op.wanted_outputs());
-    return infer_outputs(op, types);
+    return infer_outputs(op, types_of(op.inputs()));
   } catch (const Error& error) {
     op.blame(error, ErrorCode::invalid_edit);
   }

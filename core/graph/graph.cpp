@@ -11,9 +11,7 @@ namespace firecrest {
 namespace {
 
 std::vector<ValueType> infer_from_graph(const Operator& op) {
-  std::vector<const ValueType*> types;
-  for (const Variable* input : op.inputs()) types.push_back(input ? &input->type() : nullptr);
-  return infer_outputs(op, types);
+  return infer_outputs(op, types_of(op.inputs()));
 }
 
 /// Each inference invents new unknowns. Keeping the old dimension instead lets refinement come to rest.
@@ -29,6 +27,13 @@ void keep_old_over_unknown(std::optional<Dims>& fresh, const std::optional<Dims>
 
 Operator* Variable::producer_if(std::string_view op_type) const {
   return producer_ && producer_->is(op_type) ? producer_ : nullptr;
+}
+
+std::vector<const ValueType*> types_of(std::span<Variable* const> values) {
+  std::vector<const ValueType*> types;
+  types.reserve(values.size());
+  for (const Variable* value : values) types.push_back(value ? &value->type() : nullptr);
+  return types;
 }
 
 std::string Operator::describe() const {

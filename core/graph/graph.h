@@ -66,7 +66,7 @@ class Operator {
   /// Dense and stable, for side tables.
   size_t id() const { return id_; }
   const OpDef& def() const { return *def_; }
-  std::string_view type() const { return def_->name; }
+  std::string_view type() const { return def_->type; }
   bool is(std::string_view op_type) const { return type() == op_type; }
   const std::string& name() const { return name_; }
   /// `Conv node "stem"`, for messages.
@@ -192,6 +192,8 @@ class Graph {
   void prune(Operator& op);
   /// Infers the operator's outputs again, and tells whether more is now known about them.
   static bool refine_types(Operator& op);
+  /// Gives a constant another handle to the same elements, which no operator can tell.
+  static void exchange_handle(Variable& constant, Constant handle) { constant.constant_ = std::move(handle); }
   /// Drops every constant's elements, or its hold on their source, once the kernels have what they need.
   /// Bodies keep theirs.
   void release_constants();
@@ -218,6 +220,9 @@ class Graph {
   mutable uint64_t searches_ = 0;
   std::shared_ptr<StringTable> strings_ = std::make_shared<StringTable>();
 };
+
+/// Null for a value that is left out.
+std::vector<const ValueType*> types_of(std::span<Variable* const> values);
 
 /// Throws `invalid_edit` unless `replacement` can stand for `old`.
 void check_replaceable(const Variable& old, const Variable& replacement);

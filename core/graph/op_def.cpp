@@ -15,7 +15,13 @@ size_t port_index(const OpDef& def, const std::vector<Port>& ports, std::string_
 
 }  // namespace
 
-OpDef::OpDef(std::string_view name, std::string_view description) : name(name), description(description) {}
+OpDef::OpDef(std::string_view type, std::string_view description)
+    : name(type), type(type), description(description) {
+  if (const size_t dot = type.rfind('.'); dot != std::string_view::npos) {
+    domain = type.substr(0, dot);
+    name = type.substr(dot + 1);
+  }
+}
 OpDef::OpDef(const OpDef&) = default;
 OpDef::OpDef(OpDef&&) noexcept = default;
 OpDef::~OpDef() = default;
@@ -96,10 +102,13 @@ OpDef& OpDef::real(std::string_view attribute, float fallback) {
   return *this;
 }
 
+OpDef& OpDef::text(std::string_view attribute, std::string_view fallback) {
+  optional_attribute(attribute, AttributeKind::text).attributes.back().fallback = std::string(fallback);
+  return *this;
+}
+
 OpDef& OpDef::choice(std::string_view attribute, std::initializer_list<std::string_view> choices) {
-  AttributeDef& added = optional_attribute(attribute, AttributeKind::text).attributes.back();
-  added.fallback = std::string(*choices.begin());
-  added.choices = choices;
+  text(attribute, *choices.begin()).attributes.back().choices = choices;
   return *this;
 }
 

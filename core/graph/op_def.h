@@ -14,6 +14,7 @@ namespace firecrest {
 
 class Builder;
 class Inference;
+class LateValues;
 class Operator;
 class RandomSource;
 class Variable;
@@ -22,6 +23,9 @@ struct OpDef;
 
 /// The domain of the operators that only our passes create.
 inline constexpr std::string_view firecrest_domain = "ai.firecrest";
+inline constexpr std::string_view ml_domain = "ai.onnx.ml";
+/// ONNX Runtime's own operators.
+inline constexpr std::string_view microsoft_domain = "com.microsoft";
 
 enum class Arity : uint8_t {
   required,
@@ -99,6 +103,9 @@ struct KernelCall {
   StringTable& strings;
   /// Only for an operator that is `random`.
   RandomSource* random = nullptr;
+  /// Only for an operator that has `shapes_from_running`. Its kernel always runs, and asks here for its
+  /// outputs: those in `outputs` tell only their dtypes.
+  LateValues* late = nullptr;
 };
 
 /// The variables that take the place of an operator's outputs, in order.
@@ -120,7 +127,9 @@ struct OpDef {
   using Symbolic = std::optional<Dim> (*)(DimSpan operands);
   using Decompose = Replacement (*)(const Operator&, Builder&);
 
-  OpDef(std::string_view name, std::string_view description);
+  /// `type` is the operator's name. In `microsoft_domain`, whose names clash with others, it is qualified:
+  /// "com.microsoft.Attention".
+  OpDef(std::string_view type, std::string_view description);
   OpDef(const OpDef&);
   OpDef(OpDef&&) noexcept;
   ~OpDef();
@@ -148,6 +157,7 @@ struct OpDef {
 
   OpDef& integer(std::string_view attribute, int64_t fallback);
   OpDef& real(std::string_view attribute, float fallback);
+  OpDef& text(std::string_view attribute, std::string_view fallback);
   /// A text attribute with these allowed values, the first being the default.
   OpDef& choice(std::string_view attribute, std::initializer_list<std::string_view> choices);
   OpDef& required_attribute(std::string_view attribute, AttributeKind kind);
@@ -189,7 +199,10 @@ struct OpDef {
   Sharing tolerated_sharing(size_t destroyed, size_t other) const;
 
   std::string_view domain;
+  /// As in a file.
   std::string_view name;
+  /// Tells it from every other operator.
+  std::string_view type;
   std::string_view description;
   int since_opset = 1;
   std::vector<Port> inputs;

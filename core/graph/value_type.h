@@ -21,8 +21,11 @@ struct ValueType {
   AxisOrder order = AxisOrder::unspecified;
   bool is_sequence = false;
   bool is_optional = false;
+  /// Set for a map, or a sequence of maps. `dtype` is then that of the values, and `shape` their number.
+  DType key_dtype = DType::undefined;
 
-  bool is_tensor() const { return !is_sequence && !is_optional; }
+  bool has_keys() const { return key_dtype != DType::undefined; }
+  bool is_tensor() const { return !is_sequence && !is_optional && !has_keys(); }
   bool has_rank(size_t rank) const { return shape && shape->size() == rank; }
   /// Whether dtype and shape are of the kind for which `elements` may be given.
   bool can_hold_elements() const;

@@ -14,14 +14,12 @@ void verify(const Graph& graph) {
     const auto require = [&](bool holds, std::string_view what) {
       if (!holds) fail(ErrorCode::internal, {op->describe(), " ", what, "."});
     };
-    std::vector<const ValueType*> types;
     for (const Variable* input : op->inputs()) {
       require(!input || is_available(*input), "reads a value that is removed or depends on it");
       require(!input || !input->users().empty(), "is not among the users of its input");
-      types.push_back(input ? &input->type() : nullptr);
     }
     try {
-      check_inputs(op->def(), types);
+      check_inputs(op->def(), types_of(op->inputs()));
     } catch (const Error& error) {
       op->blame(error, ErrorCode::internal);
     }

@@ -7,9 +7,9 @@
 #include "core/onnx/body_import.h"
 #include "core/onnx/native_nodes.h"
 #include "core/onnx/node_order.h"
+#include "core/onnx/support.h"
 #include "core/onnx/upgrades.h"
 #include "core/onnx/value_types.h"
-#include "core/ops/registry.h"
 
 namespace firecrest::onnx {
 namespace {
@@ -28,7 +28,7 @@ class GraphImporter {
       : model_(model), tensors_{outline, external_data, graph_.strings()} {}
 
   Graph import() && {
-    Scope scope{graph_, model_.opset};
+    Scope scope{graph_, model_.opsets};
     add_initializers(model_.graph, scope);
     add_inputs(scope);
     add_nodes(model_.graph.nodes, scope);
@@ -113,7 +113,7 @@ class GraphImporter {
     }
     if (is_native(node)) return add_native(node, std::move(inputs), tensors_, scope.graph);
 
-    const OpDef* def = node.op_type == "Constant" ? nullptr : &operator_named(current_name(node.op_type));
+    const OpDef* def = definition_of(node);
     const bool has_bodies = def && takes_bodies(*def);
     Attributes attributes;
     try {
@@ -133,7 +133,7 @@ class GraphImporter {
     wanted.reserve(node.outputs.size());
     for (const std::string_view output : node.outputs) wanted.push_back(!output.empty());
     Draft draft{scope.graph,       *def,
-                std::move(name),   *scope.opset,
+                std::move(name),   *scope.opsets.of(*find_domain(node.domain)),
                 std::move(inputs), std::move(attributes),
                 std::move(wanted), std::nullopt};
     if (has_bodies) bodies_.add_bodies(draft, node, scope);
@@ -154,7 +154,7 @@ class GraphImporter {
     }
     spend(function.encoded_size, call);
     Scope scope{.graph = caller.graph,
-                .opset = function.opset,
+                .opsets = function.opsets,
                 .prefix = concat({caller.prefix, call.name, "/"}),
                 .depth = caller.depth + 1,
                 .is_in_function = true,

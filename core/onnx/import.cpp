@@ -47,6 +47,8 @@ std::vector<std::string> OnnxFile::external_locations() const {
 
 size_t OnnxFile::operator_count() const { return contents_->model.node_count; }
 
+void OnnxFile::allow_newer_opsets() { contents_->model.allows_newer_opsets = true; }
+
 std::vector<std::string> OnnxFile::unsupported_operators() const {
   return onnx::unsupported_operators(contents_->model);
 }

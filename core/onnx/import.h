@@ -10,9 +10,6 @@
 
 namespace firecrest {
 
-/// The newest opset of the default domain whose meaning is known.
-inline constexpr int64_t newest_opset = 26;
-
 /// The files of external data, by the location that the model gives.
 using ExternalData = std::map<std::string, std::shared_ptr<const ByteSource>>;
 
@@ -29,7 +26,9 @@ class OnnxFile {
   std::vector<std::string> external_locations() const;
   /// The nodes in the file.
   size_t operator_count() const;
-  /// One line for each kind, such as "Det (domain ai.onnx, 2 nodes)".
+  /// Takes an opset that is newer than any known to mean what the newest one does.
+  void allow_newer_opsets();
+  /// One line for each kind, such as "ImageDecoder (domain ai.onnx, 2 nodes)".
   std::vector<std::string> unsupported_operators() const;
   /// Throws where there are any, listing them all.
   void check_supported() const;

@@ -162,23 +162,25 @@ bool is_at_default(const Operator& op, std::string_view attribute) {
   return real && std::bit_cast<uint32_t>(*real) == std::bit_cast<uint32_t>(std::get<float>(fallback));
 }
 
-int64_t lowest_opset(const Graph& graph) {
-  int64_t opset = oldest_written;
+int64_t lowest_opset(const Graph& graph, std::string_view domain) {
+  int64_t opset = domain.empty() ? oldest_written : 0;
   const auto need = [&](int64_t version) { opset = std::max(opset, version); };
-  for (const Variable* input : graph.inputs()) need(lowest_opset_of(*input, true));
+  const auto need_dtype = [&](const Variable* value, bool is_only_moved) {
+    if (value && domain.empty()) need(lowest_opset_of(*value, is_only_moved));
+  };
+  for (const Variable* input : graph.inputs()) need_dtype(input, true);
   // Writing an output can take an Identity.
-  for (const GraphOutput& output : graph.outputs()) need(lowest_opset_of(*output.variable, true));
+  for (const GraphOutput& output : graph.outputs()) need_dtype(output.variable, true);
   for (const Operator* op : graph.sorted_operators()) {
+    for (const Graph* body : op->bodies()) need(lowest_opset(*body, domain));
+    if (op->def().domain != domain) continue;
     need(op->def().since_opset);
     for (const Feature& feature : features) {
       if (feature.since > opset && uses(*op, feature)) need(feature.since);
     }
     for (const std::span<Variable* const> values : {op->inputs(), op->outputs()}) {
-      for (const Variable* value : values) {
-        if (value) need(lowest_opset_of(*value, op->is("Cast")));
-      }
+      for (const Variable* value : values) need_dtype(value, op->is("Cast"));
     }
-    for (const Graph* body : op->bodies()) need(lowest_opset(*body));
   }
   return opset;
 }

@@ -9,11 +9,11 @@ namespace {
 
 std::string_view canonical_domain(std::string_view domain) { return domain == "ai.onnx" ? "" : domain; }
 
-/// Other domains need no version: their operators are either the model's own functions or unsupported.
-void parse_opset_import(std::string_view bytes, std::optional<int64_t>& default_opset) {
-  if (!canonical_domain(find_bytes(bytes, opset_field::domain)).empty()) return;
+void parse_opset_import(std::string_view bytes, Opsets& opsets) {
+  const KnownDomain* domain = find_domain(canonical_domain(find_bytes(bytes, opset_field::domain)));
+  if (!domain) return;
   for (Fields field(bytes); field.next();) {
-    if (field.number() == opset_field::version) default_opset = field.integer();
+    if (field.number() == opset_field::version) opsets.set(*domain, field.integer());
   }
 }
 
@@ -85,7 +85,7 @@ class Parser {
           ir_version = field.integer();
           break;
         case model_field::opset_import:
-          parse_opset_import(field.bytes(), model_.opset);
+          parse_opset_import(field.bytes(), model_.opsets);
           break;
         case model_field::functions:
           parse_function(field.bytes(), model_.functions.emplace_back());
@@ -102,10 +102,14 @@ class Parser {
       fail(ErrorCode::invalid_model, {"The file has no graph: it is truncated, or it is not an ONNX model."});
     }
     // Opsets came with version 3 of the format.
-    if (!model_.opset && (ir_version == 1 || ir_version == 2)) model_.opset = 1;
+    Opsets implied;
+    if (ir_version == 1 || ir_version == 2) implied.set(*find_domain(""), 1);
+    // ONNX Runtime needs no import for its own operators, so the tools that insert them often add none.
+    implied.set(*find_domain(microsoft_domain), 1);
+    model_.opsets.complete_from(implied);
     for (size_t index = 0; index < model_.functions.size(); ++index) {
       FunctionProto& function = model_.functions[index];
-      if (!function.opset) function.opset = model_.opset;
+      function.opsets.complete_from(model_.opsets);
       model_.function_index[function.key] = index;
     }
     return std::move(model_);
@@ -129,7 +133,7 @@ class Parser {
           parse_node(field.bytes(), function.nodes.emplace_back());
           break;
         case function_field::opset_import:
-          parse_opset_import(field.bytes(), function.opset);
+          parse_opset_import(field.bytes(), function.opsets);
           break;
         case function_field::attribute_proto:
           parse_attribute(field.bytes(), function.defaults.emplace_back());

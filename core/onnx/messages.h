@@ -1,12 +1,12 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <string_view>
 #include <unordered_map>
 #include <vector>
 
 #include "core/graph/attributes.h"
+#include "core/onnx/opsets.h"
 #include "core/onnx/schema.h"
 
 // The parts of onnx.proto that decide what a model computes. Every view points into the outline.
@@ -83,8 +83,7 @@ struct FunctionProto {
   Names outputs;
   std::vector<AttributeProto> defaults;
   std::vector<NodeProto> nodes;
-  /// Of the default domain.
-  std::optional<int64_t> opset;
+  Opsets opsets;
   size_t encoded_size = 0;
 };
 
@@ -97,14 +96,14 @@ struct ModelProto {
   /// Null unless the node calls one of the model's own functions.
   const FunctionProto* function_called_by(const NodeProto& node) const;
 
-  /// Of the default domain.
-  std::optional<int64_t> opset;
+  Opsets opsets;
   GraphProto graph;
   std::vector<FunctionProto> functions;
   NameIndex function_index;
   /// Each once.
   Names external_locations;
   bool is_within_crest = false;
+  bool allows_newer_opsets = false;
   /// In all graphs and functions.
   size_t node_count = 0;
 };

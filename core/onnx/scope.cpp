@@ -47,7 +47,7 @@ void Scope::add_argument(BoundAttribute argument) {
 }
 
 Scope Scope::for_body(Graph& body) const {
-  return {body, opset, prefix, depth + 1, is_in_function, /*is_in_body=*/true, argument_names, arguments};
+  return {body, opsets, prefix, depth + 1, is_in_function, /*is_in_body=*/true, argument_names, arguments};
 }
 
 void rethrow_about(std::initializer_list<Text> subject, const Error& error) {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -30,7 +29,7 @@ struct Scope {
 
   /// Where the nodes go.
   Graph& graph;
-  std::optional<int64_t> opset;
+  Opsets opsets;
   /// Keeps the names inside different calls apart.
   std::string prefix;
   /// The calls and bodies around it.

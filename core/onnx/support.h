@@ -4,6 +4,9 @@
 
 namespace firecrest::onnx {
 
+/// Null for an operator that this edition lacks, and for Constant, which becomes no operator.
+const OpDef* definition_of(const NodeProto& node);
+
 /// One line for each kind of operator that cannot run. Throws for an unknown opset.
 Strings unsupported_operators(const ModelProto& model);
 

@@ -31,12 +31,6 @@ constexpr DataField typed_fields[] = {
     {tensor_field::int32_data, WireType::varint, dtypes::all},
 };
 
-/// Kernels take a bool to be 0 or 1, and a file may hold any byte.
-void normalize_bools(const TensorView& tensor) {
-  if (tensor.dtype != DType::boolean) return;
-  for (uint8_t& element : tensor.elements<uint8_t>()) element = element != 0;
-}
-
 void check_size(DType dtype, const Ints& shape, uint64_t stored_bytes) {
   const size_t needed = byte_size(dtype, shape);
   if (stored_bytes == needed) return;

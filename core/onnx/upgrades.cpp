@@ -246,7 +246,7 @@ void resize_from_corner(Draft& draft) {
 }
 
 struct Upgrade {
-  /// Empty for every operator.
+  /// Empty for every operator of the default domain.
   std::string_view op_type;
   /// The first opset with the new form.
   int since;
@@ -312,7 +312,8 @@ std::string_view current_name(std::string_view op_type) {
 
 void add_upgraded(Draft& draft) {
   for (const Upgrade& upgrade : upgrades) {
-    const bool concerns_it = upgrade.op_type.empty() || upgrade.op_type == draft.def.name;
+    const bool concerns_it =
+        upgrade.op_type.empty() ? draft.def.domain.empty() : upgrade.op_type == draft.def.type;
     if (concerns_it && draft.opset < upgrade.since) upgrade.apply(draft);
     if (draft.results) return;
   }

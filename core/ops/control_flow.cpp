@@ -266,9 +266,7 @@ std::vector<ValueType> entry_types(const FlowLayout& layout, std::span<const Val
 }
 
 std::vector<ValueType> entry_types(const FlowLayout& layout, std::span<Variable* const> inputs) {
-  std::vector<const ValueType*> types;
-  for (const Variable* input : inputs) types.push_back(input ? &input->type() : nullptr);
-  return entry_types(layout, types);
+  return entry_types(layout, types_of(inputs));
 }
 
 std::optional<bool> known_condition(const ValueType& condition) {

@@ -3,26 +3,55 @@
 #include <unordered_map>
 
 #include "core/base/error.h"
+#include "core/ops/edition.h"
 #include "core/ops/families.h"
 
 namespace firecrest {
 namespace {
 
-constexpr void (*families[])(OpDefs&) = {
-    define_arithmetic,     define_activations,  define_logic,        define_casts,        define_views,
-    define_shape_queries,  define_sizes,        define_generators,   define_movement,     define_slicing,
-    define_padding,        define_indexing,     define_convolutions, define_pooling,      define_matmuls,
-    define_normalizations, define_reductions,   define_resize,       define_quantization, define_scatters,
-    define_random,         define_control_flow,
+using Family = void (*)(OpDefs&);
+
+// clang-format off: a family to a line
+/// A rule, an upgrade or a decomposition that a lean model can reach may build only these.
+constexpr Family lean_families[] = {
+    define_arithmetic,
+    define_activations,
+    define_logic,
+    define_casts,
+    define_views,
+    define_shape_queries,
+    define_sizes,
+    define_generators,
+    define_movement,
+    define_slicing,
+    define_padding,
+    define_indexing,
+    define_convolutions,
+    define_pooling,
+    define_matmuls,
+    define_normalizations,
+    define_reductions,
+    define_resize,
+    define_quantization,
+    define_scatters,
+    define_random,
+    define_control_flow,
 };
+
+constexpr std::initializer_list<Family> full_families = {
+};
+// clang-format on
 
 struct Registry {
   OpDefs ops;
-  std::unordered_multimap<std::string_view, const OpDef*> by_name;
+  std::unordered_map<std::string_view, const OpDef*> by_type;
 
   Registry() {
-    for (const auto define : families) define(ops);
-    for (const OpDef& op : ops) by_name.emplace(op.name, &op);
+    for (const Family define : lean_families) define(ops);
+    if constexpr (is_full_edition) {
+      for (const Family define : full_families) define(ops);
+    }
+    for (const OpDef& op : ops) by_type.emplace(op.type, &op);
   }
 };
 
@@ -35,18 +64,19 @@ const Registry& registry() {
 
 std::span<const OpDef> all_operators() { return registry().ops; }
 
+bool has_all_operators() { return is_full_edition; }
+
 const OpDef* find_operator(std::string_view domain, std::string_view name) {
-  for (auto [entry, end] = registry().by_name.equal_range(name); entry != end; ++entry) {
-    if (entry->second->domain == domain) return entry->second;
-  }
-  return nullptr;
+  const std::string type = domain == microsoft_domain ? concat({domain, ".", name}) : std::string(name);
+  const auto entry = registry().by_type.find(type);
+  return entry != registry().by_type.end() && entry->second->domain == domain ? entry->second : nullptr;
 }
 
-const OpDef& operator_named(std::string_view name) {
-  for (const std::string_view domain : {std::string_view(), firecrest_domain}) {
-    if (const OpDef* def = find_operator(domain, name)) return *def;
-  }
-  fail(ErrorCode::invalid_edit, {"There is no operator named ", name, "."});
+const OpDef& operator_named(std::string_view type) {
+  const auto entry = registry().by_type.find(type);
+  if (entry == registry().by_type.end())
+    fail(ErrorCode::invalid_edit, {"There is no operator named ", type, "."});
+  return *entry->second;
 }
 
 }  // namespace firecrest

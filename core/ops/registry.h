@@ -7,13 +7,16 @@
 
 namespace firecrest {
 
-/// Every operator that firecrest knows, family by family.
+/// Every operator of this edition, family by family.
 std::span<const OpDef> all_operators();
+
+/// False in the lean edition.
+bool has_all_operators();
 
 /// Null where there is none. ONNX's default domain is "".
 const OpDef* find_operator(std::string_view domain, std::string_view name);
 
-/// An operator of the default domain or of ours, which share no names. Throws where there is none.
-const OpDef& operator_named(std::string_view name);
+/// By `OpDef::type`. Throws where there is none.
+const OpDef& operator_named(std::string_view type);
 
 }  // namespace firecrest

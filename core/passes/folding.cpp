@@ -105,7 +105,9 @@ Replacement fold_shape_arithmetic(const Operator& op, Builder& b) {
 }
 
 Replacement fold_constants(const Operator& op, Builder& b) {
-  if ((!op.def().reference_kernel && !op.def().is_view) || op.def().is_random) return no_change;
+  const OpDef& def = op.def();
+  if ((!def.reference_kernel && !def.is_view) || def.is_random || def.has_shapes_from_running)
+    return no_change;
   Operands operands;
   uint64_t input_bytes = 0;
   std::vector<Constant> present;
@@ -133,7 +135,7 @@ Replacement fold_constants(const Operator& op, Builder& b) {
   if (is_quick || op.outputs().size() > 1 || cost > max_lazy_cost) {
     return fold_now(op, operands, b);
   }
-  const auto fill = [&def = op.def(), attributes = op.attributes(), operands, &strings = b.graph().strings()](
+  const auto fill = [&def, attributes = op.attributes(), operands, &strings = b.graph().strings()](
                         const TensorView& into) { evaluate(def, attributes, operands, {into}, strings); };
   return b.constant(
       Constant(op.output().dtype(), *static_sizes(*op.output().shape()), fill, std::move(present)));

@@ -176,7 +176,6 @@ class Chooser {
     const int count =
         int{value.is_scrambled} + int{crosses && !is_free_to_transpose(variable, variable.shape()->size())};
     if (count == 0) return;
-    constexpr int64_t typical_size = 32;
     double elements = 1;
     for (const Dim size : *variable.shape()) elements *= static_cast<double>(size.estimate(typical_size));
     total.transposes += sign * count;

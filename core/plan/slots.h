@@ -8,9 +8,6 @@ namespace firecrest {
 /// slot, and other results of steps share one where their lifetimes do not overlap.
 void assign_slots(const Graph& graph, Plan& plan);
 
-/// Stands in for sizes that only a run will tell. It decides how well slots fit, never whether they are safe.
-inline constexpr int64_t typical_size = 32;
-
 /// The bytes of a value if every symbolic size were `symbol_size`.
 int64_t estimate_bytes(const ValueType& type, int64_t symbol_size);
 

@@ -7,6 +7,7 @@
 #include "core/base/convert.h"
 #include "core/base/random_source.h"
 #include "core/graph/inference.h"
+#include "core/graph/late_values.h"
 #include "core/shape/shape.h"
 
 namespace firecrest {
@@ -19,8 +20,7 @@ std::shared_ptr<RandomSource> random_source_for(const Operator& op) {
                                                  : std::random_device()());
 }
 
-}  // namespace
-
+/// Rewrites and in-place steps have relied on the symbolic shape, so a run in which it is wrong must stop.
 void check_against_symbolic(const Variable& value, IntSpan shape, const Bindings& bindings) {
   if (!value.shape()) return;
   const auto agrees = [&](Dim dim, int64_t size) { return dim.evaluate(bindings).value_or(size) == size; };
@@ -28,6 +28,31 @@ void check_against_symbolic(const Variable& value, IntSpan shape, const Bindings
     reject({"The result has shape ", to_string(shape), ", but the model was planned for ",
             to_string(*value.shape()), "."});
   }
+}
+
+class StoredLateValues final : public LateValues {
+ public:
+  StoredLateValues(const Operator& op, ValueStore& values, const Bindings& bindings)
+      : op_(op), values_(values), bindings_(bindings) {}
+
+  TensorView allocate_output(size_t index, IntSpan shape) override {
+    if (index >= op_.outputs().size() || !op_.outputs()[index]) return {};
+    return allocate_late(op_.output(index), shape, values_, bindings_);
+  }
+
+ private:
+  const Operator& op_;
+  ValueStore& values_;
+  const Bindings& bindings_;
+};
+
+}  // namespace
+
+TensorView allocate_late(const Variable& value, IntSpan shape, ValueStore& values, const Bindings& bindings) {
+  check_against_symbolic(value, shape, bindings);
+  byte_size(value.dtype(), shape);  // Refuses an impossible shape before it is kept.
+  values.set_shape(value, shape);
+  return values.allocate(value);
 }
 
 BoundOperator::BoundOperator(PlannedOperator planned, std::unique_ptr<Step> tuned, StringTable& strings)
@@ -79,8 +104,8 @@ void BoundOperator::rebind(ValueStore& values, const Bindings& bindings) {
     for (const Variable* output : op().outputs()) {
       if (output) values.allocate(*output);
     }
-    if (!op().is("Sizes")) run(values);
-  } else if (tuned_ && output_bytes() > 0) {
+    if (!op().is("Sizes")) run(values, bindings);
+  } else if (tuned_ && has_work()) {
     refresh_views(values);
     scratch_bytes_ = tuned_->reshape(call());
   }
@@ -109,6 +134,7 @@ void BoundOperator::infer_shapes(ValueStore& values, const Bindings& bindings) {
     }
   }
   const std::vector<ValueType> results = infer_outputs(op(), present, inputs_);
+  if (op().def().has_shapes_from_running) return;
   for (size_t index = 0; index < output_bytes_.size(); ++index) {
     const Variable* output = op().outputs()[index];
     if (!output) continue;
@@ -141,13 +167,14 @@ void BoundOperator::refresh_views(const ValueStore& values) {
   }
 }
 
-void BoundOperator::run(const ValueStore& values) {
-  if (output_bytes() == 0) return;
+void BoundOperator::run(ValueStore& values, const Bindings& bindings) {
+  if (!has_work()) return;
   refresh_views(values);
+  StoredLateValues late(op(), values, bindings);
   if (tuned_) {
-    tuned_->run(call(), values.scratch());
+    tuned_->run(call(&late), values.scratch());
   } else {
-    op().def().reference_kernel(call());
+    op().def().reference_kernel(call(&late));
   }
 }
 

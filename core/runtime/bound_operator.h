@@ -8,8 +8,8 @@
 
 namespace firecrest {
 
-/// Rewrites and in-place steps have relied on the symbolic shape, so a run in which it is wrong must stop.
-void check_against_symbolic(const Variable& value, IntSpan shape, const Bindings& bindings);
+/// The storage of a value whose shape only running has told.
+TensorView allocate_late(const Variable& value, IntSpan shape, ValueStore& values, const Bindings& bindings);
 
 /// One operator of a plan with all that it keeps from run to run.
 class BoundOperator {
@@ -26,7 +26,7 @@ class BoundOperator {
   /// Sets the shapes of the outputs and asks for their memory; shape arithmetic is also computed.
   /// Where nothing that matters has changed since the last call, it allocates nothing.
   void bind(ValueStore& values, const Bindings& bindings);
-  void run(const ValueStore& values);
+  void run(ValueStore& values, const Bindings& bindings);
 
  private:
   /// Whether binding reads the contents of this input.
@@ -36,8 +36,9 @@ class BoundOperator {
   void infer_shapes(ValueStore& values, const Bindings& bindings);
   void evaluate_sizes(const ValueStore& values, const Bindings& bindings) const;
   void refresh_views(const ValueStore& values);
-  KernelCall call() const {
-    return {op().def(), op().attributes(), inputs_, outputs_, strings_, random_.get()};
+  bool has_work() const { return op().def().has_shapes_from_running || output_bytes() > 0; }
+  KernelCall call(LateValues* late = nullptr) const {
+    return {op().def(), op().attributes(), inputs_, outputs_, strings_, random_.get(), late};
   }
 
   struct BoundInput {

@@ -145,7 +145,7 @@ bool Executor::advance_step(const TimeSlice& slice) {
   Flow* flow = flows_[position_].get();
   try {
     if (!flow) {
-      bound.run(program_.values());
+      bound.run(program_.values(), bindings_);
       return true;
     }
     const FlowSite site{bound.op(), program_.values(), bindings_};

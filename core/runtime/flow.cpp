@@ -44,11 +44,7 @@ class IfFlow final : public Flow {
 }  // namespace
 
 TensorView FlowSite::allocate_output(size_t index, IntSpan shape) const {
-  const Variable& output = op.output(index);
-  check_against_symbolic(output, shape, bindings);
-  byte_size(output.dtype(), shape);  // Refuses an impossible shape before it is kept.
-  values.set_shape(output, shape);
-  return values.allocate(output);
+  return allocate_late(op.output(index), shape, values, bindings);
 }
 
 void FlowSite::set_output(size_t index, const TensorView& value) const {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "core/graph/edit.h"
 #include "core/passes/driver.h"
 #include "core/passes/pipeline.h"
 #include "core/plan/plan.h"
@@ -43,9 +42,9 @@ bool verify_stored(const Constant& constant) {
 void let_go(Variable& value) {
   const Constant* constant = value.constant();
   if (!constant || constant->cost() == 0 || constant->count() <= max_shape_elements) return;
-  Edit::exchange_handle(value, Constant(constant->dtype(), constant->shape(), [](const TensorView&) {
-                          fail(ErrorCode::internal, {"A weight is read after it has been packed."});
-                        }));
+  Graph::exchange_handle(value, Constant(constant->dtype(), constant->shape(), [](const TensorView&) {
+                           fail(ErrorCode::internal, {"A weight is read after it has been packed."});
+                         }));
 }
 
 }  // namespace
@@ -98,7 +97,7 @@ void Preparation::take_constants(const Operator& op, const Step* step) {
     if (step && step->has_absorbed(index)) {
       if (--readers_left_[input->id()] == 0) let_go(*input);
     } else if (reads_data(op, index)) {
-      Edit::exchange_handle(*input, Constant(input->constant()->load()));
+      Graph::exchange_handle(*input, Constant(input->constant()->load()));
     }
   }
 }

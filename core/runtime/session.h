@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "core/base/container.h"
 #include "core/graph/graph.h"
 #include "core/runtime/backend.h"
 #include "core/runtime/signature.h"
@@ -12,12 +13,6 @@
 namespace firecrest {
 
 class Preparation;
-
-/// The value of a sequence or an optional. An optional tensor that is present has one item.
-struct Container {
-  bool present = true;
-  std::vector<Tensor> items;
-};
 
 /// Each figure includes the bodies of If, Loop and Scan, which are not steps themselves.
 struct SessionStats {

@@ -79,4 +79,8 @@ Dim substitute(Dim dim, const Substitutions& symbols);
 /// Whether the two are different in every run.
 bool never_equal(Dim a, Dim b);
 
+/// For `Dim::estimate`, in place of sizes that only a run will tell. It may decide what is cheap, never what
+/// is safe.
+inline constexpr int64_t typical_size = 32;
+
 }  // namespace firecrest

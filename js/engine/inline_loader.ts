@@ -16,7 +16,7 @@ const HEADER_BYTES = 64;
 
 /** Loads a model into a WebAssembly instance of its own, on the calling thread. */
 export async function loadInline(source: Source, options: LoadOptions): Promise<Engine> {
-  const { signal, simd = "auto" } = options;
+  const { signal, simd = "auto", allowNewerOpset = false } = options;
   throwIfAborted(signal);
   const files = new ModelFiles(source, options.externalData);
   const backend = options.backend === "reference" ? "reference" : "cpu";
@@ -26,14 +26,21 @@ export async function loadInline(source: Source, options: LoadOptions): Promise<
     const until = (condition?: () => boolean) => untilAborted(files.until(condition), signal);
     const model = files.openModel();
     const [module] = await untilAborted(
-      Promise.all([compiledModule(simd), files.until(() => model.hasArrived(HEADER_BYTES))]),
+      Promise.all([compiledModule(simd, "lean"), files.until(() => model.hasArrived(HEADER_BYTES))]),
       signal,
     );
-    const core = await Instance.create(module);
-    instance = core;
-    const crestSizes = core.call("measure", model);
+    instance = await Instance.create(module);
+    const crestSizes = instance.call("measure", model);
     await until(() => model.hasArrived(crestSizes?.index ?? Infinity));
-    const { operatorCount, externalLocations, isOptimized } = core.call("open", model);
+    let summary = instance.call("open", model, allowNewerOpset);
+    if (!summary) {
+      await instance.dispose();
+      instance = await Instance.create(await untilAborted(compiledModule(simd, "full"), signal));
+      summary = instance.call("open", model, allowNewerOpset);
+    }
+    if (!summary) throw new FirecrestError("UNAVAILABLE", "The full runtime's file holds the lean one.");
+    const core = instance;
+    const { operatorCount, externalLocations, isOptimized } = summary;
     const externalData = files.openExternalData(externalLocations);
     const optimize = (options.optimize ?? isTuned) && !isOptimized;
     // The passes read weights, and ONNX keeps them in no useful order.

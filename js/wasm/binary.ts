@@ -5,6 +5,8 @@ import { FirecrestError } from "../errors.js";
 import { fetchOk } from "../sources/http.js";
 
 type InstructionSet = "baseline" | "relaxed";
+/** The lean binary has the operators of common vision, text and speech models. */
+type Edition = "lean" | "full";
 
 /** (module (func (param v128) (result v128) (f32x4.relaxed_madd (local.get 0) (local.get 0) (local.get 0)))) */
 const RELAXED_SIMD_PROBE = [
@@ -12,20 +14,31 @@ const RELAXED_SIMD_PROBE = [
   253, 133, 2, 11,
 ];
 
-const modules = new Map<InstructionSet, Promise<WebAssembly.Module>>();
+/** Bundlers find an asset only by a literal `new URL`. Paths are relative to dist/. */
+const BINARY_URLS: Record<Edition, Record<InstructionSet, () => URL>> = {
+  lean: {
+    baseline: () => new URL("./firecrest-baseline.wasm", import.meta.url),
+    relaxed: () => new URL("./firecrest-relaxed.wasm", import.meta.url),
+  },
+  full: {
+    baseline: () => new URL("./firecrest-full-baseline.wasm", import.meta.url),
+    relaxed: () => new URL("./firecrest-full-relaxed.wasm", import.meta.url),
+  },
+};
 
-export function compiledModule(simd: "auto" | InstructionSet): Promise<WebAssembly.Module> {
-  const instructionSet = chooseInstructionSet(simd);
-  let module = modules.get(instructionSet);
+const modules = new Map<string, Promise<WebAssembly.Module>>();
+
+export function compiledModule(simd: "auto" | InstructionSet, edition: Edition): Promise<WebAssembly.Module> {
+  const url = BINARY_URLS[edition][chooseInstructionSet(simd)]();
+  let module = modules.get(url.href);
   if (!module) {
-    const url = binaryUrl(instructionSet);
     module = compile(url).catch((cause) => {
       // The next load tries again.
-      modules.delete(instructionSet);
+      modules.delete(url.href);
       const message = `The runtime ${url} could not be loaded: ${describeCause(cause)}`;
       throw new FirecrestError("UNAVAILABLE", message, { cause });
     });
-    modules.set(instructionSet, module);
+    modules.set(url.href, module);
   }
   return module;
 }
@@ -38,13 +51,6 @@ function chooseInstructionSet(simd: "auto" | InstructionSet): InstructionSet {
   if (WebAssembly.validate(Uint8Array.from(RELAXED_SIMD_PROBE))) return "relaxed";
   if (simd === "auto") return "baseline";
   throw new FirecrestError("UNAVAILABLE", 'This JavaScript engine has no relaxed SIMD; use simd: "auto".');
-}
-
-/** Bundlers find an asset only by a literal `new URL`. Paths are relative to dist/. */
-function binaryUrl(instructionSet: InstructionSet): URL {
-  return instructionSet === "relaxed"
-    ? new URL("./firecrest-relaxed.wasm", import.meta.url)
-    : new URL("./firecrest-baseline.wasm", import.meta.url);
 }
 
 async function compile(url: URL): Promise<WebAssembly.Module> {

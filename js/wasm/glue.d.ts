@@ -31,7 +31,11 @@ declare module "firecrest:glue" {
   export interface CoreMethods {
     /** From the header of a .crest file: the bytes that `open` needs, and those of the whole model. */
     measure(model: CoreSource): { index: number; total: number } | null;
-    open(model: CoreSource): { operatorCount: number; externalLocations: string[]; isOptimized: boolean };
+    /** The lean binary returns null for a model with an operator that it lacks. */
+    open(
+      model: CoreSource,
+      allowsNewerOpsets: boolean,
+    ): { operatorCount: number; externalLocations: string[]; isOptimized: boolean } | null;
     /** Imports the graph and runs the passes. A second call starts again. */
     rewrite(externalData: CoreSource[], tuned: boolean, threads: number, optimize: boolean): undefined;
     /** Packs the weights that have arrived, and returns whether all have. */

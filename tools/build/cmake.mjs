@@ -14,7 +14,7 @@ export function buildFolder(preset) {
  * @param {{ tests?: boolean }} [options] `tests` defines the GoogleTest executable, and so fetches GoogleTest.
  */
 export async function configure(preset, { tests = false } = {}) {
-  const args = ["--preset", preset, ...(tests ? ["-DFIRECREST_TESTS=ON"] : [])];
+  const args = ["--preset", preset, ...(tests ? ["-DFIRECREST_TESTS=ON", "-DFIRECREST_TEST_FILES="] : [])];
   // Errors and set-up's progress go to stderr; stdout only repeats the preset.
   await inBuildFolder(preset, () => run("cmake", args, { stdio: ["ignore", "ignore", "inherit"] }));
 }

@@ -16,7 +16,13 @@ import { buildFolder } from "./cmake.mjs";
 
 const DIST = join(repositoryRoot, "dist");
 const STAGING = buildFolder("package");
-const BINARIES = { "firecrest-baseline.wasm": "wasm-simd", "firecrest-relaxed.wasm": "wasm-relaxed" };
+/** By its name in the package: where a binary and its glue are linked, without their extensions. */
+const BINARIES = {
+  "firecrest-baseline.wasm": linked("wasm-simd", "lean"),
+  "firecrest-relaxed.wasm": linked("wasm-relaxed", "lean"),
+  "firecrest-full-baseline.wasm": linked("wasm-simd", "full"),
+  "firecrest-full-relaxed.wasm": linked("wasm-relaxed", "full"),
+};
 
 /** Needs both WebAssembly presets to be built. */
 export async function writePackage() {
@@ -24,8 +30,8 @@ export async function writePackage() {
     rmSync(STAGING, { recursive: true, force: true });
     await bundleScripts(sharedGlue());
     await writeDeclarations();
-    for (const [name, preset] of Object.entries(BINARIES)) {
-      writeFileSync(join(STAGING, name), readFileSync(linked(preset, "firecrest.wasm")));
+    for (const [name, stem] of Object.entries(BINARIES)) {
+      writeFileSync(join(STAGING, name), readFileSync(`${stem}.wasm`));
     }
     copyCommandLine();
     publish();
@@ -34,23 +40,23 @@ export async function writePackage() {
 
 /**
  * @param {string} preset
- * @param {string} file
+ * @param {string} edition
  */
-function linked(preset, file) {
-  return join(buildFolder(preset), "wasm", file);
+function linked(preset, edition) {
+  return join(buildFolder(preset), "wasm", edition);
 }
 
-/** The baseline glue serves both binaries. It has one import more, which XNNPACK needs only there. */
+/** The full baseline glue serves every binary, as it has each import that any of them needs. */
 function sharedGlue() {
-  const glue = linked("wasm-simd", "firecrest.cjs");
-  const baseline = interfaceOf(glue);
-  const relaxed = interfaceOf(linked("wasm-relaxed", "firecrest.cjs"));
-  const mismatches = [
-    ...relaxed.imports.filter((entry) => !baseline.imports.includes(entry)),
-    ...baseline.exports.filter((name) => !relaxed.exports.includes(name)),
-  ];
-  if (mismatches.length > 0) {
-    throw new Error(`The baseline glue does not fit the relaxed binary in: ${mismatches.join(", ")}.`);
+  const glue = `${BINARIES["firecrest-full-baseline.wasm"]}.cjs`;
+  const shared = interfaceOf(glue);
+  for (const [name, stem] of Object.entries(BINARIES)) {
+    const own = interfaceOf(`${stem}.cjs`);
+    const mismatches = [
+      ...own.imports.filter((entry) => !shared.imports.includes(entry)),
+      ...shared.exports.filter((entry) => !own.exports.includes(entry)),
+    ];
+    if (mismatches.length > 0) throw new Error(`The glue does not fit ${name} in: ${mismatches.join(", ")}.`);
   }
   return glue;
 }

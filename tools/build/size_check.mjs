@@ -24,8 +24,12 @@ export function checkSize(folder = join(repositoryRoot, "dist")) {
   /** @param {string} file */
   const kilobytesOf = (file) => gzipSync(readFileSync(join(folder, file)), { level: 9 }).length / 1000;
   const rows = [
-    // A user downloads only one of the binaries.
-    ...binaries.map((file) => ({ name: file, size: kilobytesOf(file), limit: budget.eachBinary })),
+    // A user downloads the binaries of only one instruction set.
+    ...binaries.map((file) => ({
+      name: file,
+      size: kilobytesOf(file),
+      limit: file.includes("full") ? budget.fullBinary : budget.leanBinary,
+    })),
     {
       name: `JavaScript (${scripts.join(", ")})`,
       size: scripts.reduce((sum, file) => sum + kilobytesOf(file), 0),

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/base/error.h"
-#include "core/onnx/import.h"
+#include "core/onnx/opsets.h"
 #include "core/ops/registry.h"
 
 namespace firecrest::cli {
@@ -143,7 +143,7 @@ This page is generated from the operators' descriptors. To bring it up to date, 
 run `npx firecrest ops --markdown > docs/operators.md`.
 
 Each operator is shown in its form at opset )",
-                             newest_opset, R"(. It loads at any opset from the one under "Since": older
+                             onnx::newest_opset, R"(. It loads at any opset from the one under "Since": older
 forms are upgraded at import, and a model's own functions are inlined.
 )",
                              constant_note, "\n\n", notation_note, R"(

@@ -35,7 +35,7 @@ struct Net : Builder {
     shape[1] = (*x.shape())[1].value();
     return add("Conv", {&x, &weights(shape)}, {{"pads", Ints(2 * shape.size() - 4, 1)}});
   }
-  void out(Variable& value) { graph().add_output(concat({"y", graph().outputs().size()}), value); }
+  void out(Variable& value) { graph().add_output(firecrest::concat({"y", graph().outputs().size()}), value); }
 
   Random random;
   /// Feeds lie within this of 0.
