@@ -17,6 +17,7 @@ constexpr StepMaker lean_step_makers[] = {
     make_indexing_step,
     make_convolution_step,
     make_pooling_step,
+    make_planar_window_step,
     make_matmul_step,
     make_normalization_step,
     make_reduction_step,

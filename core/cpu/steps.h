@@ -22,6 +22,7 @@ StepPointer make_transposed_convolution_step(const Operator& op, const ThreadPoo
 StepPointer make_resize_step(const Operator& op, const ThreadPool& pool);
 StepPointer make_quantization_step(const Operator& op, const ThreadPool& pool);
 StepPointer make_pooling_step(const Operator& op, const ThreadPool& pool);
+StepPointer make_planar_window_step(const Operator& op, const ThreadPool& pool);
 StepPointer make_matmul_step(const Operator& op, const ThreadPool& pool);
 StepPointer make_normalization_step(const Operator& op, const ThreadPool& pool);
 StepPointer make_reduction_step(const Operator& op, const ThreadPool& pool);

@@ -7,6 +7,7 @@
 #include "core/passes/layout.h"
 #include "core/passes/merging.h"
 #include "core/passes/rules.h"
+#include "core/passes/widening.h"
 
 namespace firecrest {
 namespace {
@@ -24,6 +25,7 @@ enum Stages : uint8_t {
   finishing = 8,
   /// So whatever a rule builds from constants is folded before the next one sees it.
   always = 15,
+  first_two = simplifying | fusing_patterns,
   first_and_last = simplifying | finishing,
 };
 
@@ -39,6 +41,8 @@ struct Schedule {
   /// At each operator, rules are tried in this order.
   Schedule() {
     constexpr Swallowed fusion = Swallowed::must_go;
+    // The second time is for the operators of branches that have been inlined.
+    add(first_two, {"widen", "Computes float16 and bfloat16 operators in float32.", {}, widen_half_floats});
     add(always, {"shapes",
                  "Turns shape arithmetic into constants, or expressions over the inputs' sizes.",
                  {{"fold_shape_arithmetic", fold_shape_arithmetic}}});

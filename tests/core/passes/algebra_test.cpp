@@ -139,7 +139,7 @@ TEST(Algebra, OnlyExactPowersAndQuotientsBecomeProducts) {
   EXPECT_EQ(with_constant("Div", 3), "Div");
   EXPECT_EQ(with_constant("Div", 0), "Div");
   EXPECT_EQ(with_constant("Div", 0x1p-140), "Div");
-  EXPECT_EQ(with_constant("Div", 0x1p-20, DType::float16), "Div");
+  EXPECT_EQ(with_constant("Div", 0x1p-20, DType::float16), "Cast Mul Cast");
   EXPECT_EQ(with_constant("Div", 2, DType::int32), "Div");
   EXPECT_EQ(exactly([](Net& n, Variable& x) -> Variable& { return n("Pow", x, n.number(2)); }, DType::int64),
             "Pow");

@@ -133,11 +133,11 @@ TEST(FuseLayers, ConvolutionsThatShareWeightsEachKeepTheirOwnScale) {
             "FusedConv FusedConv Conv");
 }
 
-TEST(FuseLayers, HalfPrecisionKeepsItsRoundings) {
+TEST(FuseLayers, DoublePrecisionKeepsItsRoundings) {
   EXPECT_EQ(rewritten([](Net& n) {
-              constexpr DType half = DType::float16;
-              n.out(n("Mul", n("Conv", n.in({1, 2, 3}, half), n.filled({2, 2, 1}, 0.3, half)),
-                      n.scalar(0.7, half)));
+              constexpr DType wide = DType::float64;
+              n.out(n("Mul", n("Conv", n.in({1, 2, 3}, wide), n.filled({2, 2, 1}, 0.3, wide)),
+                      n.scalar(0.7, wide)));
             }),
             "Conv Mul");
 }
