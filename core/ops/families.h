@@ -29,6 +29,7 @@ void define_quantization(OpDefs& ops);
 void define_scatters(OpDefs& ops);
 void define_random(OpDefs& ops);
 void define_matmuls(OpDefs& ops);
+void define_block_quantized(OpDefs& ops);
 void define_normalizations(OpDefs& ops);
 void define_reductions(OpDefs& ops);
 void define_control_flow(OpDefs& ops);

@@ -29,6 +29,7 @@ constexpr Family lean_families[] = {
     define_convolutions,
     define_pooling,
     define_matmuls,
+    define_block_quantized,
     define_normalizations,
     define_reductions,
     define_resize,

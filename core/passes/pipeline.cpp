@@ -4,6 +4,7 @@
 
 #include "core/graph/copy.h"
 #include "core/ops/body_fitting.h"
+#include "core/passes/block_weights.h"
 #include "core/passes/layout.h"
 #include "core/passes/merging.h"
 #include "core/passes/rules.h"
@@ -59,6 +60,10 @@ struct Schedule {
                          {{"merge_common_subexpressions", MergeCommonSubexpressions()}}});
     add(first_and_last,
         {"share-constants", "Keeps one of each set of equal constants.", {}, share_constants});
+    add(simplifying, {"block-weights",
+                      "Keeps 4-bit weights packed, where DequantizeLinear would widen them.",
+                      {},
+                      keep_block_weights_packed});
     add(always, {"fold",
                  "Computes operators on constants, unless the result is much larger.",
                  {{"fold_constants", fold_constants}}});

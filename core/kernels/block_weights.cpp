@@ -1,0 +1,175 @@
+#include "core/kernels/block_weights.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "core/base/tensor.h"
+#include "core/kernels/panel.h"
+
+namespace firecrest {
+namespace {
+
+using simd::F32x4;
+using simd::I32x4;
+using simd::lanes;
+
+I32x4 load_words(const uint32_t* from) {
+  I32x4 words;
+  std::memcpy(&words, from, sizeof words);
+  return words;
+}
+
+PanelRow load_floats(const uint32_t* line) {
+  return {simd::from_bits(load_words(line)), simd::from_bits(load_words(line + lanes))};
+}
+
+F32x4 to_floats(I32x4 integers) { return __builtin_convertvector(integers, F32x4); }
+
+PanelRow load_bias(const float* bias, size_t first_column, size_t width) {
+  return bias ? load_row(bias + first_column, width) : PanelRow{};
+}
+
+/// The sum of field times factor over some lines. A field is masked where it lies in its half of the word,
+/// and the factor makes up for that, which saves a shift for each.
+template <size_t Bits>
+[[gnu::always_inline]] inline PanelRow dot_fields(const uint32_t* line, const uint32_t* end,
+                                                  I32x4 lowest_mask, const float* factors) {
+  constexpr size_t half = 16 / Bits;
+  PanelRow sums[2] = {};
+  for (; line != end; line += panel_columns, factors += 2 * half) {
+    const I32x4 low = load_words(line);
+    const I32x4 high = load_words(line + lanes);
+#pragma GCC unroll 16
+    for (size_t field = 0; field < 2 * half; ++field) {
+      const int shift = field < half ? 0 : 16;
+      const I32x4 mask = lowest_mask << static_cast<int>(field % half * Bits);
+      const F32x4 factor = simd::splat(factors[field]);
+      PanelRow& sum = sums[field % 2];
+      sum = {simd::multiply_add(to_floats((low >> shift) & mask), factor, sum.low),
+             simd::multiply_add(to_floats((high >> shift) & mask), factor, sum.high)};
+    }
+  }
+  return {sums[0].low + sums[1].low, sums[0].high + sums[1].high};
+}
+
+}  // namespace
+
+void dequantize_row(const BlockedRows& rows, size_t row, float* into) {
+  for (size_t block = 0, at = 0; at < rows.length; ++block) {
+    const float scale = rows.scale(row, block);
+    const float zero_point = rows.zero_point(row, block);
+    const size_t end = std::min(at + rows.block_size, rows.length);
+#pragma GCC unroll 1
+    for (; at < end; ++at)
+      into[at] = (static_cast<float>(rows.values[row * rows.value_stride + at]) - zero_point) * scale;
+  }
+}
+
+BlockWeights::BlockWeights(const BlockedRows& columns, size_t count)
+    : depth_(columns.length),
+      columns_(count),
+      bits_(columns.values.bits),
+      block_size_(columns.block_size),
+      blocks_(columns.blocks()),
+      has_zero_points_(columns.real_zero_points || columns.zero_points.bytes),
+      usual_zero_point_(columns.usual_zero_point) {
+  const size_t padded = (count + panel_columns - 1) / panel_columns * panel_columns;
+  packed_ = Buffer(byte_size(
+      DType::uint32, Ints{static_cast<int64_t>(padded), static_cast<int64_t>(blocks_ * block_lines())}));
+  const size_t block_bytes = block_size_ * bits_ / 8;
+  for (size_t column = 0; column < padded; ++column) {
+    // The columns that fill up the last panel are computed and never stored.
+    const size_t row = std::min(column, count - 1);
+    const auto* from = static_cast<const uint8_t*>(columns.values.bytes) + row * blocks_ * block_bytes;
+    uint32_t* into = block_at(column - column % panel_columns, 0) + column % panel_columns;
+    for (size_t block = 0; block < blocks_; ++block) {
+      into[0] = std::bit_cast<uint32_t>(columns.scale(row, block));
+      if (has_zero_points_) into[panel_columns] = std::bit_cast<uint32_t>(columns.zero_point(row, block));
+      into += header_lines() * panel_columns;
+      for (const uint8_t* end = from + block_bytes; from != end; from += sizeof *into, into += panel_columns)
+        std::memcpy(into, from, sizeof *into);
+    }
+  }
+}
+
+uint32_t* BlockWeights::block_at(size_t first_column, size_t block) const {
+  return reinterpret_cast<uint32_t*>(packed_.data()) +
+         (first_column * blocks_ + block * panel_columns) * block_lines();
+}
+
+// Each block becomes its factors and then its sum, by which the zero point is taken off all at once.
+void BlockWeights::prepare_row(const float* a, float* prepared) const {
+  float undo_place[8];
+  for (size_t field = 0; field < 8; ++field)
+    undo_place[field] = 1 / static_cast<float>(1 << field * bits_ % 16);
+  for (size_t start = 0; start < depth_; start += block_size_) {
+    F32x4 sum{};
+    for (size_t k = start; k < start + block_size_; k += lanes, prepared += lanes) {
+      const F32x4 values = k < depth_ ? simd::load_first(a + k, depth_ - k) : F32x4{};
+      sum += values;
+      simd::store(prepared, values * simd::load(undo_place + k % 8));
+    }
+    *prepared++ = simd::sum_of_lanes(sum);
+  }
+}
+
+void BlockWeights::multiply_row(const float* prepared, const float* bias, size_t first_column,
+                                float* result) const {
+  const size_t width = std::min(panel_columns, columns_ - first_column);
+  // Not a literal, which V8 would rebuild at every use.
+  const I32x4 mask = I32x4{} + ((1 << bits_) - 1);
+  const F32x4 usual = simd::splat(usual_zero_point_);
+  const size_t block_words = block_lines() * panel_columns;
+  const uint32_t* block = block_at(first_column, 0);
+  PanelRow total = load_bias(bias, first_column, width);
+  for (size_t left = blocks_; left > 0; --left, block += block_words, prepared += block_size_ + 1) {
+    const uint32_t* fields = block + header_lines() * panel_columns;
+    const uint32_t* end = block + block_words;
+    const PanelRow dot = bits_ == 4   ? dot_fields<4>(fields, end, mask, prepared)
+                         : bits_ == 8 ? dot_fields<8>(fields, end, mask, prepared)
+                                      : dot_fields<2>(fields, end, mask, prepared);
+    const PanelRow scales = load_floats(block);
+    const PanelRow zeros = has_zero_points_ ? load_floats(block + panel_columns) : PanelRow{usual, usual};
+    const F32x4 sum = simd::splat(prepared[block_size_]);
+    total = {simd::multiply_add(dot.low - zeros.low * sum, scales.low, total.low),
+             simd::multiply_add(dot.high - zeros.high * sum, scales.high, total.high)};
+  }
+  store_row(result + first_column, width, total);
+}
+
+void BlockWeights::multiply_rows(const float* a, size_t rows, const float* bias, size_t first_column,
+                                 float* result) const {
+  Panel panel;
+  panel.width = std::min(panel_columns, columns_ - first_column);
+  result += first_column;
+  const PanelRow start = load_bias(bias, first_column, panel.width);
+  for (size_t row = 0; row < rows; ++row) store_row(result + row * columns_, panel.width, start);
+
+  const int bits = static_cast<int>(bits_);
+  const size_t line_fields = 32 / bits_;
+  const I32x4 mask = I32x4{} + ((1 << bits) - 1);
+  PanelRow scales{};
+  PanelRow zeros{simd::splat(usual_zero_point_), simd::splat(usual_zero_point_)};
+  const uint32_t* line = block_at(first_column, 0);
+  size_t left_in_block = 0;
+  for (size_t k = 0; k < depth_; k += Panel::max_depth) {
+    panel.depth = std::min(Panel::max_depth, depth_ - k);
+    for (size_t at = 0; at < panel.depth; left_in_block -= line_fields, line += panel_columns) {
+      if (left_in_block == 0) {
+        scales = load_floats(line);
+        if (has_zero_points_) zeros = load_floats(line + panel_columns);
+        line += header_lines() * panel_columns;
+        left_in_block = block_size_;
+      }
+      I32x4 low = load_words(line);
+      I32x4 high = load_words(line + lanes);
+      for (const size_t end = at + line_fields; at < end; ++at, low >>= bits, high >>= bits) {
+        panel.rows[at] = {(to_floats(low & mask) - zeros.low) * scales.low,
+                          (to_floats(high & mask) - zeros.high) * scales.high};
+      }
+    }
+    panel.multiply(a + k, {depth_, 1}, rows, true, result, columns_);
+  }
+}
+
+}  // namespace firecrest
