@@ -11,6 +11,8 @@ constexpr std::pair<std::string_view, FindRegions> geometries[] = {
     {"Transpose", transpose_regions},
     {"Expand", expand_regions},
     {"Tile", tile_regions},
+    {"DepthToSpace", depth_to_space_regions},
+    {"SpaceToDepth", space_to_depth_regions},
     {"Slice", slice_regions},
     {"Concat", concat_regions},
     {"Split", split_regions},

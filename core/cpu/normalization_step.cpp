@@ -143,6 +143,45 @@ class RmsNormalizationStep final : public Step {
   AffineOperand scale_;
 };
 
+class GroupNormalizationStep final : public Step {
+ public:
+  GroupNormalizationStep(const Operator& op, const ThreadPool& pool)
+      : epsilon_(op.attributes().real("epsilon")), pool_(pool) {}
+
+  size_t reshape(const KernelCall& call) override {
+    const IntSpan shape = call.inputs[0].shape;
+    groups_ = call.attributes.has("num_groups") ? call.attributes.integer("num_groups") : shape[1];
+    split_ = AxisSplit::of(shape, 1, 2);
+    return 0;
+  }
+
+  void run(const KernelCall& call, std::byte* /*scratch*/) override {
+    const auto* x = static_cast<const float*>(call.inputs[0].data);
+    const auto* scale = static_cast<const float*>(call.inputs[1].data);
+    const auto* bias = static_cast<const float*>(call.inputs[2].data);
+    auto* y = static_cast<float*>(call.outputs[0].data);
+    const size_t planes = split_.length / groups_;
+    const size_t length = planes * split_.inner;
+    constexpr size_t passes = 3;
+    pool_.parallel_for(split_.outer * groups_, passes * length, [&](size_t begin, size_t end) {
+      for (size_t group = begin; group < end; ++group) {
+        const RowStatistics statistics = measure_row(length, epsilon_, x + group * length);
+        for (size_t plane = group * planes; plane < (group + 1) * planes; ++plane) {
+          const size_t channel = plane % split_.length;
+          const size_t start = plane * split_.inner;
+          normalize_plane(split_.inner, statistics, x + start, scale[channel], bias[channel], y + start);
+        }
+      }
+    });
+  }
+
+ private:
+  float epsilon_;
+  const ThreadPool& pool_;
+  size_t groups_ = 1;
+  AxisSplit split_;
+};
+
 }  // namespace
 
 StepPointer make_normalization_step(const Operator& op, const ThreadPool& pool) {
@@ -152,6 +191,8 @@ StepPointer make_normalization_step(const Operator& op, const ThreadPool& pool) 
     return std::make_unique<SoftmaxStep>(op.is("LogSoftmax"), pool);
   if (op.is("LayerNormalization")) return std::make_unique<LayerNormalizationStep>(op, pool);
   if (op.is("RMSNormalization")) return std::make_unique<RmsNormalizationStep>(op, pool);
+  if (op.is("InstanceNormalization") || op.is("GroupNormalization"))
+    return std::make_unique<GroupNormalizationStep>(op, pool);
   return nullptr;
 }
 

@@ -119,6 +119,16 @@ inline Lanes fmod(Lanes a, Lanes b) {
   return lane_by_lane([](double v, double w) { return fmod(v, w); }, a, b);
 }
 
+/// A function of the C library as a whole formula.
+template <double (*Function)(double)>
+constexpr auto from_library = []<typename T>(T x) {
+  if constexpr (std::same_as<T, Lanes>) {
+    return lane_by_lane(Function, x);
+  } else {
+    return Function(x);
+  }
+};
+
 template <typename T>
 T magnitude(T x) {
   if constexpr (std::integral<T>) {

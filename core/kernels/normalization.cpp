@@ -99,6 +99,16 @@ void softmax_along(const Line line, bool as_logarithm, const float* x, float* y)
   }
 }
 
+/// A mean as the sum of two floats, which keeps the digits that a large common offset would cancel.
+struct Center {
+  explicit Center(double mean) : high(static_cast<float>(mean)), low(static_cast<float>(mean - high)) {}
+
+  F32x4 distance(F32x4 x) const { return x - high - low; }
+
+  float high;
+  float low;
+};
+
 }  // namespace
 
 void softmax_strips(bool as_logarithm, AxisSplit split, const float* x, float* y, size_t begin, size_t end) {
@@ -113,32 +123,44 @@ void softmax_strips(bool as_logarithm, AxisSplit split, const float* x, float* y
   }
 }
 
-RowStatistics normalize_row(size_t length, float epsilon, const float* x, const float* scale,
-                            const float* bias, float* y) {
+RowStatistics measure_row(size_t length, float epsilon, const float* x) {
   const Row row{length};
   // Summing distances from one of the values keeps the digits that a large common offset would cancel.
   const float pivot = length > 0 && std::isfinite(x[0]) ? x[0] : 0;
   const double distances = sum_along(row, [&](Chunk chunk) { return chunk.load(x, pivot) - pivot; })[0];
   const double mean = pivot + distances / length;
 
-  // The mean is carried as the sum of two floats, for the same reason.
-  const auto mean_high = static_cast<float>(mean);
-  const auto mean_low = static_cast<float>(mean - mean_high);
-  const auto centered = [&](Chunk chunk) { return chunk.load(x) - mean_high - mean_low; };
+  const Center center(mean);
   const double squares = sum_along(row, [&](Chunk chunk) {
-    const F32x4 distance = centered(chunk);
+    const F32x4 distance = center.distance(chunk.load(x));
     if (chunk.width == lanes) return distance * distance;
     return simd::select(simd::I32x4{0, 1, 2, 3} < static_cast<int32_t>(chunk.width), distance * distance,
                         F32x4{});
   })[0];
-  const double inverse_deviation = 1 / std::sqrt(squares / length + epsilon);
+  return {mean, 1 / std::sqrt(squares / length + epsilon)};
+}
 
-  const F32x4 factor = splat(static_cast<float>(inverse_deviation));
+RowStatistics normalize_row(size_t length, float epsilon, const float* x, const float* scale,
+                            const float* bias, float* y) {
+  const Row row{length};
+  const RowStatistics statistics = measure_row(length, epsilon, x);
+  const Center center(statistics.mean);
+  const F32x4 factor = splat(static_cast<float>(statistics.inverse_deviation));
   row.visit(0, row.chunks(), [&](Chunk chunk) {
-    chunk.store(y, simd::multiply_add(centered(chunk) * factor, chunk.load(scale),
+    chunk.store(y, simd::multiply_add(center.distance(chunk.load(x)) * factor, chunk.load(scale),
                                       bias ? chunk.load(bias) : F32x4{}));
   });
-  return {mean, inverse_deviation};
+  return statistics;
+}
+
+void normalize_plane(size_t length, RowStatistics statistics, const float* x, float scale, float bias,
+                     float* y) {
+  const Row row{length};
+  const Center center(statistics.mean);
+  const F32x4 factor = splat(static_cast<float>(statistics.inverse_deviation * scale));
+  row.visit(0, row.chunks(), [&](Chunk chunk) {
+    chunk.store(y, simd::multiply_add(center.distance(chunk.load(x)), factor, splat(bias)));
+  });
 }
 
 void divide_row_by_rms(size_t length, float epsilon, const float* x, const float* scale, float* y) {

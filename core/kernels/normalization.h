@@ -26,6 +26,12 @@ struct RowStatistics {
   double inverse_deviation;
 };
 
+RowStatistics measure_row(size_t length, float epsilon, const float* x);
+
+/// One channel of a group that has been measured.
+void normalize_plane(size_t length, RowStatistics statistics, const float* x, float scale, float bias,
+                     float* y);
+
 /// LayerNormalization of one row. `bias` may be null.
 RowStatistics normalize_row(size_t length, float epsilon, const float* x, const float* scale,
                             const float* bias, float* y);

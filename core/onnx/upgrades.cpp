@@ -1,10 +1,12 @@
 #include "core/onnx/upgrades.h"
 
 #include <algorithm>
+#include <climits>
 #include <cmath>
 #include <limits>
 
 #include "core/base/convert.h"
+#include "core/onnx/old_forms.h"
 #include "core/shape/shape.h"
 
 namespace firecrest::onnx {
@@ -19,13 +21,6 @@ bool move_to_input(Draft& draft, std::string_view attribute, size_t input) {
 
 Variable& cast(const Draft& draft, Variable& value, DType dtype) {
   return draft.builder().add("Cast", {&value}, {{"to", static_cast<int64_t>(dtype)}});
-}
-
-/// A float attribute as a scalar of the first input's dtype.
-Variable& scalar_like_data(const Draft& draft, float value) {
-  const DType dtype = draft.input(0).dtype();
-  if (!dtypes::floats.contains(dtype)) draft.refuse(concat({"an input of dtype ", dtype_name(dtype)}));
-  return draft.builder().scalar(value, dtype);
 }
 
 /// Gives the second input trailing axes of size 1, so that NumPy's rule puts its first axis at `axis`.
@@ -172,77 +167,23 @@ void mask_in_dtype_of_data(Draft& draft) {
   mask = &cast(draft, *mask, draft.input(0).dtype());
 }
 
-// Asking for statistics was what chose training mode, whose old outputs have no counterpart.
-void refuse_batch_statistics(Draft& draft) {
-  const bool wants_statistics = draft.wants(1) || draft.wants(2) || draft.wants(3) || draft.wants(4);
-  const bool denies_testing = draft.opset < 7 && draft.take_integer("is_test") == 0;
-  if (wants_statistics || denies_testing) draft.refuse("training mode");
-  draft.attributes.erase("momentum");
+void round_selu_defaults(Draft& draft) {
+  draft.attributes.set("alpha", draft.take_real("alpha").value_or(1.6732F));
+  draft.attributes.set("gamma", draft.take_real("gamma").value_or(1.0507F));
 }
 
-// With spatial = 0, each element of a sample has statistics of its own.
-void normalize_per_activation(Draft& draft) {
-  if (draft.take_integer("spatial").value_or(1) != 0) return;
-  // MXNet writes spatial = 0 beside ordinary statistics for each channel.
-  if (draft.input_shape(1).size() == 1) return;
+// They were out of range, where they now count from the end.
+void ignore_negative_indices(Draft& draft) {
   Builder b = draft.builder();
-  Variable& epsilon = scalar_like_data(draft, draft.take_real("epsilon").value_or(1e-5F));
-  Variable& deviation = b.add("Sqrt", {&b.add("Add", {&draft.input(4), &epsilon})});
-  Variable& factor = b.add("Div", {&draft.input(1), &deviation});
-  Variable& centered = b.add("Sub", {&draft.input(0), &draft.input(3)});
-  draft.results = {{&b.add("Add", {&b.add("Mul", {&centered, &factor}), &draft.input(2)})}};
+  Variable& indices = b.cast(draft.input(0), DType::int64);
+  Variable& is_negative = b.add("Less", {&indices, &b.scalar(0, DType::int64)});
+  draft.inputs[0] = &b.add("Where", {&is_negative, &b.scalar(INT32_MAX, DType::int64), &indices});
 }
 
-// It normalised over all axes from `axis` on, as one.
-void softmax_over_trailing_axes(Draft& draft) {
-  const int64_t axis = draft.take_integer("axis").value_or(1);
-  Variable& data = draft.input(0);
-  draft.attributes.set("axis", int64_t{-1});
-  if (axis == -1 || (data.shape() && axis == std::ssize(*data.shape()) - 1)) return;
-  Builder b = draft.builder();
-  draft.inputs[0] = &b.add("Flatten", {&data}, {{"axis", axis}});
-  draft.add_to_graph();
-  Variable*& result = (*draft.results)[0];
-  result = &b.add("Reshape", {result, &b.add("Shape", {&data})}, {{"allowzero", int64_t{1}}});
-}
-
-void upsample_scales_as_list(Draft& draft) {
-  const float height = draft.take_real("height_scale").value_or(0);
-  const float width = draft.take_real("width_scale").value_or(0);
-  if (!draft.attributes.has("scales")) draft.attributes.set("scales", Floats{1, 1, height, width});
-}
-
-void upsample_scales_to_input(Draft& draft) {
-  const auto* scales = std::get_if<Floats>(draft.attributes.find("scales"));
-  if (!scales) return;
-  const std::vector<double> values(scales->begin(), scales->end());
-  draft.add_input(
-      1, draft.builder().constant(Constant(make_tensor(DType::float32, {std::ssize(values)}, values))));
-  draft.attributes.erase("scales");
-}
-
-bool never_shrinks(const Variable& scales) {
-  if (!scales.constant() || scales.dtype() != DType::float32) return false;
-  return std::ranges::all_of(read_as<double>(scales.constant()->load().view()),
-                             [](double scale) { return scale >= 1; });
-}
-
-// The corners of the first pixels were aligned. The nearest pixel was found by rounding down along an axis
-// that grows, and up along one that shrinks.
-void resize_from_corner(Draft& draft) {
-  Variable& scales = draft.input(1);
-  draft.inputs = {&draft.input(0), nullptr, &scales};
-  draft.attributes.set("coordinate_transformation_mode", "asymmetric").set("nearest_mode", "floor");
-  const auto* mode = std::get_if<std::string>(draft.attributes.find("mode"));
-  if (mode && mode->ends_with("linear")) {
-    draft.attributes.set("mode", "linear");
-  } else if (draft.opset == 10 && !never_shrinks(scales)) {
-    Builder b = draft.builder();
-    Variable& one = b.scalar(1, DType::float32);
-    draft.inputs[0] = &b.add("Resize", {&draft.input(0), nullptr, &b.add("Min", {&scales, &one})},
-                             Attributes(draft.attributes).set("nearest_mode", "ceil"));
-    draft.inputs[2] = &b.add("Max", {&scales, &one});
-  }
+// At every opset, since formulas do not read 8-bit floats.
+void widen_small_floats(Draft& draft) {
+  if (dtypes::float8s.contains(draft.input(0).dtype()))
+    draft.inputs[0] = &cast(draft, draft.input(0), DType::float32);
 }
 
 struct Upgrade {
@@ -288,6 +229,11 @@ constexpr Upgrade upgrades[] = {
     {"BatchNormalization", 9, normalize_per_activation},
     {"Softmax", 13, softmax_over_trailing_axes},
     {"LogSoftmax", 13, softmax_over_trailing_axes},
+    {"GroupNormalization", 21, repeat_group_parameters},
+    {"Selu", 6, round_selu_defaults},
+    {"OneHot", 11, ignore_negative_indices},
+    {"IsInf", INT_MAX, widen_small_floats},
+    {"IsNaN", INT_MAX, widen_small_floats},
     {"Resize", 7, upsample_scales_as_list},
     {"Resize", 9, upsample_scales_to_input},
     {"Resize", 11, resize_from_corner},
@@ -304,6 +250,12 @@ constexpr Upgrade upgrades[] = {
 };
 
 }  // namespace
+
+Variable& scalar_like_data(const Draft& draft, float value) {
+  const DType dtype = draft.input(0).dtype();
+  if (!dtypes::floats.contains(dtype)) draft.refuse(concat({"an input of dtype ", dtype_name(dtype)}));
+  return draft.builder().scalar(value, dtype);
+}
 
 std::string_view current_name(std::string_view op_type) {
   if (op_type == "Upsample") return "Resize";

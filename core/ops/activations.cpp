@@ -16,6 +16,13 @@ constexpr auto gelu = [](auto x, auto approximate) {
   return 0.5 * x * (1 + erf(x * (1 / std::numbers::sqrt2)));
 };
 
+/// tanh(log(1 + e)) is n / (n + 2) for n = e * (e + 2), which is 1 long before n overflows.
+constexpr auto mish = [](auto x) {
+  const auto e = exp(at_most(x, 20));
+  const auto n = e * (e + 2);
+  return x * (n / (n + 2));
+};
+
 }  // namespace
 
 void define_activations(OpDefs& ops) {
@@ -42,6 +49,11 @@ void define_activations(OpDefs& ops) {
   unary(ops, "Elu", "X, or alpha * (e^X - 1) where it is negative.", floats)
       .real("alpha", 1)
       .formula(on_floats([](auto x, auto alpha) { return select(x < 0, alpha * expm1(x), x); }));
+  unary(ops, "Selu", "gamma times Elu.", floats)
+      .real("alpha", 1.67326319F)
+      .real("gamma", 1.05070102F)
+      .formula(on_floats(
+          [](auto x, auto alpha, auto gamma) { return gamma * select(x < 0, alpha * expm1(x), x); }));
   unary(ops, "Sigmoid", "1 / (1 + e^-X).", floats).formula(on_floats([](auto x) {
     return 1 / (1 + exp(-x));
   }));
@@ -61,6 +73,7 @@ void define_activations(OpDefs& ops) {
   unary(ops, "Softplus", "Smooth ReLU: log(1 + e^X).", floats).formula(on_floats([](auto x) {
     return at_least(x, 0) + log1p(exp(-abs(x)));
   }));
+  unary(ops, "Mish", "X * Tanh(Softplus(X)).", floats).since(18).formula(on_floats(mish));
   unary(ops, "Gelu", "X times the standard normal distribution function of X.", floats)
       .since(20)
       .choice("approximate", {"none", "tanh"})

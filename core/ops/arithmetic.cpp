@@ -80,6 +80,8 @@ void define_functions(OpDefs& ops) {
   unary(ops, "Erf", "The error function.", floats).since(9).formula(on_floats([](auto x) { return erf(x); }));
   unary(ops, "Sin", "The sine.", floats).since(7).formula(on_floats([](auto x) { return sin(x); }));
   unary(ops, "Cos", "The cosine.", floats).since(7).formula(on_floats([](auto x) { return cos(x); }));
+  unary(ops, "Tan", "The tangent.", floats).since(7).formula(on_floats(from_library<std::tan>));
+  unary(ops, "Atan", "The inverse tangent.", floats).since(7).formula(on_floats(from_library<std::atan>));
   unary(ops, "Floor", "Rounds down.", floats).formula(on_floats([](auto x) { return floor(x); }));
   unary(ops, "Ceil", "Rounds up.", floats).formula(on_floats([](auto x) { return ceil(x); }));
   unary(ops, "Round", "Rounds to the nearest integer, and halves to the even one.", floats)

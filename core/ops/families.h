@@ -32,6 +32,9 @@ void define_matmuls(OpDefs& ops);
 void define_block_quantized(OpDefs& ops);
 void define_normalizations(OpDefs& ops);
 void define_reductions(OpDefs& ops);
+void define_masks(OpDefs& ops);
+void define_cumulative(OpDefs& ops);
+void define_einsum(OpDefs& ops);
 void define_control_flow(OpDefs& ops);
 
 }  // namespace firecrest

@@ -46,6 +46,15 @@ void define_logic(OpDefs& ops) {
       .input("X", dtypes::floats)
       .output("Y", DType::boolean)
       .formula(on_floats([](auto x) { return is_nan(x); }));
+  elementwise(ops, "IsInf", "Whether X is an infinity of a sign that is asked for.")
+      .since(10)
+      .input("X", dtypes::floats)
+      .output("Y", DType::boolean)
+      .integer("detect_negative", 1)
+      .integer("detect_positive", 1)
+      .formula(on_floats([](auto x, auto negative, auto positive) {
+        return select(abs(x) == HUGE_VAL, select(x < 0, negative, positive), 0) != 0;
+      }));
   elementwise(ops, "Where", "X where the condition holds, and Y elsewhere.")
       .since(9)
       .input("condition", DType::boolean)

@@ -55,6 +55,52 @@ void infer_tile(Inference& in) {
   repeat_elements(in);
 }
 
+int64_t block_size(const Attributes& attributes) {
+  constexpr int64_t largest = 1 << 15;
+  const int64_t size = attributes.integer("blocksize");
+  if (size < 1 || size > largest) reject({"The blocksize must be from 1 to ", largest, "; got ", size, "."});
+  return size;
+}
+
+Dim divide_exactly(Dim size, int64_t divisor, std::string_view what) {
+  if (size.is_static() && size.value() % divisor != 0)
+    reject({what, " must be a multiple of ", divisor, " for this blocksize; got ", size.value(), "."});
+  return floor_div(size, divisor);
+}
+
+void infer_depth_to_space(Inference& in) {
+  const Dims& x = in.shape(0);
+  const int64_t block = block_size(in.attributes());
+  in.set_shape(
+      {x[0], divide_exactly(x[1], block * block, "The number of channels"), x[2] * block, x[3] * block});
+}
+
+void infer_space_to_depth(Inference& in) {
+  const Dims& x = in.shape(0);
+  const int64_t block = block_size(in.attributes());
+  in.set_shape({x[0], x[1] * block * block, divide_exactly(x[2], block, "The height"),
+                divide_exactly(x[3], block, "The width")});
+}
+
+/// From the tensor with more channels to the one with more pixels.
+Region depth_to_space_region(IntSpan deep, int64_t block, bool blocks_come_first) {
+  const int64_t channels = deep[1] / (block * block);
+  const int64_t plane = deep[2] * deep[3];
+  const int64_t row = deep[3] * block;
+  const int64_t within_block = blocks_come_first ? channels * plane : plane;
+  return {{{deep[0], deep[1] * plane, deep[1] * plane},
+           {channels, blocks_come_first ? plane : block * block * plane, block * block * plane},
+           {deep[2], deep[3], block * row},
+           {block, block * within_block, row},
+           {deep[3], 1, block},
+           {block, within_block, 1}}};
+}
+
+OpDef& describe_block_move(OpDef& op) {
+  op.input("input", dtypes::unpacked).rank(4).output("output", Like{"input"});
+  return op.required_attribute("blocksize", AttributeKind::integer);
+}
+
 }  // namespace
 
 Ints permutation_of(const Attributes& attributes, size_t rank) {
@@ -103,6 +149,19 @@ Regions tile_regions(const KernelCall& call) {
   return {region};
 }
 
+Regions depth_to_space_regions(const KernelCall& call) {
+  return {depth_to_space_region(call.inputs[0].shape, block_size(call.attributes),
+                                call.attributes.text("mode") == "DCR")};
+}
+
+Regions space_to_depth_regions(const KernelCall& call) {
+  Region region = depth_to_space_region(call.outputs[0].shape, block_size(call.attributes), true);
+  for (CopyAxis& axis : region.axes) std::swap(axis.from_stride, axis.to_stride);
+  // In the order of the output's axes.
+  region.axes = permute(region.axes, Ints{0, 3, 5, 1, 2, 4});
+  return {region};
+}
+
 void define_movement(OpDefs& ops) {
   ops.emplace_back("Transpose", "Permutes the axes by `perm`, or reverses them.")
       .input("data", dtypes::all)
@@ -129,6 +188,15 @@ void define_movement(OpDefs& ops) {
       .output("output", Like{"input"})
       .infer(infer_tile)
       .reference([](const KernelCall& call) { copy_regions(tile_regions(call), call); });
+
+  describe_block_move(ops.emplace_back("DepthToSpace", "Spreads channels over square blocks of pixels."))
+      .choice("mode", {"DCR", "CRD"})
+      .infer(infer_depth_to_space)
+      .reference([](const KernelCall& call) { copy_regions(depth_to_space_regions(call), call); });
+
+  describe_block_move(ops.emplace_back("SpaceToDepth", "Stacks square blocks of pixels as channels."))
+      .infer(infer_space_to_depth)
+      .reference([](const KernelCall& call) { copy_regions(space_to_depth_regions(call), call); });
 }
 
 }  // namespace firecrest

@@ -2,6 +2,7 @@
 
 #include "core/base/convert.h"
 #include "core/graph/graph.h"
+#include "core/ops/builder.h"
 #include "core/ops/element_offsets.h"
 #include "core/ops/families.h"
 #include "core/ops/operand_checks.h"
@@ -156,7 +157,55 @@ void rms_normalization(const KernelCall& call) {
   write_from(x, call.outputs[0]);
 }
 
-void infer_softmax(Inference& in) {
+void infer_group_normalization(Inference& in) {
+  const Dims& x = in.shape(0);
+  for (const size_t input : {1, 2}) require_shape(in.def().inputs[input].name, in.shape(input), {x[1]});
+  in.set_shape(x);
+  in.output().order = in.type(0).order;
+  if (!in.attributes().has("num_groups")) return;
+  const int64_t groups = in.attributes().integer("num_groups");
+  if (groups < 1 || (x[1].is_static() && x[1].value() % groups != 0))
+    reject({"num_groups must divide the ", x[1].to_string(), " channels; got ", groups, "."});
+}
+
+/// InstanceNormalization has a group for each channel.
+void group_normalization(const KernelCall& call) {
+  const IntSpan shape = call.inputs[0].shape;
+  const double epsilon = call.attributes.real("epsilon");
+  Values x = read_as<double>(call.inputs[0]);
+  const Values scale = read_as<double>(call.inputs[1]);
+  const Values bias = read_as<double>(call.inputs[2]);
+  const int64_t groups = call.attributes.has("num_groups") ? call.attributes.integer("num_groups") : shape[1];
+  const int64_t plane = element_count(shape.subspan(2));
+  const AxisGroups rows(Ints{shape[0] * groups, shape[1] / groups * plane}, 1, 2);
+  for (size_t row = 0; row < rows.count(); ++row) {
+    const Moments moments = moments_of(rows.gather(x, row));
+    const double deviation = std::sqrt(moments.variance + epsilon);
+    for (size_t member = 0; member < rows.group_size(); ++member) {
+      const size_t i = rows.offset(row, member);
+      const size_t channel = i / plane % shape[1];
+      x[i] = (x[i] - moments.mean) / deviation * scale[channel] + bias[channel];
+    }
+  }
+  write_from(x, call.outputs[0]);
+}
+
+OpDef& describe_grouped(OpDef& op) {
+  op.input("X", dtypes::floats).rank(2, max_rank).destroyable();
+  op.input("scale", Like{"X"}).input("bias", Like{"X"}).output("Y", Like{"X"});
+  return op.real("epsilon", 1e-5F).infer(infer_group_normalization).reference(group_normalization);
+}
+
+Replacement divide_by_norm(const Operator& op, Builder& b) {
+  const int64_t p = op.attributes().integer("p");
+  if (p != 1 && p != 2) reject({"p must be 1 or 2, not ", p, "."});
+  Variable& x = op.input(0);
+  Variable& norm = b.add(p == 1 ? "ReduceL1" : "ReduceL2", {&x, &b.ints({op.attributes().integer("axis")})});
+  Variable& is_zero = b.add("Equal", {&norm, &b.scalar(0, x.dtype())});
+  return b.add("Div", {&x, &b.add("Where", {&is_zero, &b.scalar(INFINITY, x.dtype()), &norm})});
+}
+
+void infer_along_axis(Inference& in) {
   axis_of(in.attributes(), in.shape(0).size());
   in.set_shape(in.shape(0));
 }
@@ -182,7 +231,7 @@ void softmax(const KernelCall& call, bool as_logarithm) {
 
 OpDef& describe_softmax(OpDef& op) {
   op.input("input", dtypes::floats).rank(1, max_rank).destroyable().output("output", Like{"input"});
-  return op.integer("axis", -1).infer(infer_softmax);
+  return op.integer("axis", -1).infer(infer_along_axis);
 }
 
 }  // namespace
@@ -240,6 +289,23 @@ void define_normalizations(OpDefs& ops) {
       .integer("stash_type", 1)
       .infer(infer_rms_normalization)
       .reference(rms_normalization);
+
+  describe_grouped(ops.emplace_back("InstanceNormalization",
+                                    "Standardises each channel of each image, then scales and shifts it."));
+
+  describe_grouped(ops.emplace_back("GroupNormalization",
+                                    "Standardises groups of channels, then scales and shifts each channel."))
+      .since(18)
+      .required_attribute("num_groups", AttributeKind::integer)
+      .integer("stash_type", 1);
+
+  ops.emplace_back("LpNormalization", "Divides by the L1 or L2 norm along an axis. Zeros stay zeros.")
+      .input("input", dtypes::floats)
+      .output("output", Like{"input"})
+      .integer("axis", -1)
+      .integer("p", 2)
+      .infer(infer_along_axis)
+      .decompose(divide_by_norm);
 
   describe_softmax(ops.emplace_back("Softmax", "e^x, scaled to sum to 1 along an axis."))
       .reference([](const KernelCall& call) { softmax(call, false); });

@@ -1,10 +1,8 @@
-#include <cmath>
-#include <numbers>
-
 #include "core/base/convert.h"
 #include "core/base/random_source.h"
 #include "core/graph/graph.h"
 #include "core/graph/inference.h"
+#include "core/kernels/box_muller.h"
 #include "core/ops/families.h"
 #include "core/ops/size_lists.h"
 #include "core/shape/shape.h"
@@ -33,14 +31,13 @@ void draw_uniform(const KernelCall& call) {
   write_from(values, call.outputs[0]);
 }
 
-/// The Box-Muller transform.
 void draw_normal(const KernelCall& call) {
   const double mean = call.attributes.real("mean");
   const double scale = call.attributes.real("scale");
   std::vector<double> values(call.outputs[0].count());
   for (double& value : values) {
-    const double radius = std::sqrt(-2 * std::log(1 - call.random->uniform()));
-    value = mean + scale * radius * std::cos(2 * std::numbers::pi * call.random->uniform());
+    const double first = call.random->uniform();
+    value = box_muller(mean, scale, first, call.random->uniform());
   }
   write_from(values, call.outputs[0]);
 }

@@ -37,6 +37,8 @@ void copy_regions(const Regions& regions, const KernelCall& call);
 Regions transpose_regions(const KernelCall& call);
 Regions expand_regions(const KernelCall& call);
 Regions tile_regions(const KernelCall& call);
+Regions depth_to_space_regions(const KernelCall& call);
+Regions space_to_depth_regions(const KernelCall& call);
 Regions slice_regions(const KernelCall& call);
 Regions concat_regions(const KernelCall& call);
 Regions split_regions(const KernelCall& call);

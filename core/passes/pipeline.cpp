@@ -84,7 +84,9 @@ struct Schedule {
                   {"simplify_where", simplify_where}}});
     add(simplifying, {"expand",
                       "Opens up composite operators, so that other passes can see into them.",
-                      {{"expand_composite", expand_composite}, {"split_variadic", split_variadic}}});
+                      {{"expand_composite", expand_composite},
+                       {"expand_einsum", expand_einsum},
+                       {"split_variadic", split_variadic}}});
     add(fusing_patterns, {"fuse-norms",
                           "Finds normalisations that are spelled out.",
                           {{"fuse_layer_norm", fuse_layer_norm, fusion},

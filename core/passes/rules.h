@@ -29,6 +29,9 @@ Replacement expand_composite(const Operator& op, Builder& b);
 Replacement split_variadic(const Operator& op, Builder& b);
 Replacement transpose_as_view(const Operator& op, Builder& b);
 
+// expand_einsum.cpp
+Replacement expand_einsum(const Operator& op, Builder& b);
+
 // algebra.cpp
 Replacement remove_neutral_operand(const Operator& op, Builder& b);
 Replacement remove_repeated_operand(const Operator& op, Builder& b);
