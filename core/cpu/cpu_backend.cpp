@@ -18,6 +18,8 @@ constexpr StepMaker lean_step_makers[] = {
     make_mask_step,
     make_cumulative_step,
     make_random_step,
+    make_search_step,
+    make_recurrent_step,
     make_convolution_step,
     make_pooling_step,
     make_planar_window_step,

@@ -20,6 +20,8 @@ StepPointer make_indexing_step(const Operator& op, const ThreadPool& pool);
 StepPointer make_mask_step(const Operator& op, const ThreadPool& pool);
 StepPointer make_cumulative_step(const Operator& op, const ThreadPool& pool);
 StepPointer make_random_step(const Operator& op, const ThreadPool& pool);
+StepPointer make_search_step(const Operator& op, const ThreadPool& pool);
+StepPointer make_recurrent_step(const Operator& op, const ThreadPool& pool);
 StepPointer make_convolution_step(const Operator& op, const ThreadPool& pool);
 StepPointer make_transposed_convolution_step(const Operator& op, const ThreadPool& pool);
 StepPointer make_resize_step(const Operator& op, const ThreadPool& pool);

@@ -127,6 +127,7 @@ constexpr Feature features[] = {
     {"Shape", 15, "start"},
     {"Shape", 15, "end"},
     {"Split", 18, "num_outputs"},
+    when("TopK", 24, involves<DType::bfloat16>),
 };
 
 bool uses(const Operator& op, const Feature& feature) {

@@ -7,6 +7,7 @@
 
 #include "core/base/convert.h"
 #include "core/onnx/old_forms.h"
+#include "core/onnx/vision_upgrades.h"
 #include "core/shape/shape.h"
 
 namespace firecrest::onnx {
@@ -222,6 +223,13 @@ constexpr Upgrade upgrades[] = {
     {"Split", 18, count_equal_parts},
     {"Squeeze", 13, axes_to_input},
     {"Unsqueeze", 13, required_axes_to_input},
+    {"RNN", 7, drop_output_sequence},
+    {"GRU", 7, drop_output_sequence},
+    {"LSTM", 7, drop_output_sequence},
+    {"TopK", 10, top_k_count_to_input},
+    {"RoiAlign", 16, roi_align_without_half_pixel},
+    {"GridSample", 20, grid_sample_modes_of_any_rank},
+    {"DFT", 20, dft_axis_to_input},
     {"Tile", 6, tile_along_axis},
     {"Dropout", 12, dropout_attributes_to_inputs},
     {"Dropout", 10, mask_in_dtype_of_data},

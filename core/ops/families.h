@@ -22,6 +22,8 @@ void define_movement(OpDefs& ops);
 void define_slicing(OpDefs& ops);
 void define_padding(OpDefs& ops);
 void define_indexing(OpDefs& ops);
+void define_searches(OpDefs& ops);
+void define_recurrent(OpDefs& ops);
 void define_convolutions(OpDefs& ops);
 void define_pooling(OpDefs& ops);
 void define_resize(OpDefs& ops);

@@ -26,6 +26,8 @@ constexpr Family lean_families[] = {
     define_slicing,
     define_padding,
     define_indexing,
+    define_searches,
+    define_recurrent,
     define_convolutions,
     define_pooling,
     define_matmuls,

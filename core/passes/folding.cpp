@@ -1,6 +1,8 @@
 #include <algorithm>
+#include <utility>
 
 #include "core/base/convert.h"
+#include "core/graph/late_values.h"
 #include "core/passes/pipeline.h"
 #include "core/passes/rules.h"
 #include "core/shape/shape.h"
@@ -14,6 +16,8 @@ constexpr uint64_t max_growth_bytes = 1 << 20;
 constexpr int64_t max_file_growth_bytes = 512;
 /// Larger results stay lazy, so that a transposed or cast weight is in memory only while it is packed.
 constexpr uint64_t max_eager_bytes = 1 << 14;
+/// Where only running tells how large the result is, this bounds the operands instead.
+constexpr uint64_t max_late_input_bytes = 1 << 16;
 /// Bounds how deep a lazy constant recurses, and how much it computes again on each load.
 constexpr int max_lazy_cost = 8;
 
@@ -25,6 +29,8 @@ bool holds_weights(const Operator& op, size_t input) {
   return input == 1 && (op.is("Conv") || op.is("ConvTranspose") || op.is("Gemm") || op.is("MatMul"));
 }
 
+bool has_first_output(const Operator& op) { return !op.outputs().empty() && op.outputs()[0]; }
+
 /// Whether a layer takes the value as its weights, at most a few operators on. Weights must be a constant to
 /// be packed, also where a model generates them or widens them from a narrower type.
 bool becomes_weights(const Variable& value, int operators_between = 4) {
@@ -34,15 +40,15 @@ bool becomes_weights(const Variable& value, int operators_between = 4) {
     const auto is_ready = [&](const Variable* input) {
       return !input || input == &value || input->constant();
     };
-    return operators_between > 0 && std::ranges::all_of(user.inputs(), is_ready) &&
+    return operators_between > 0 && has_first_output(user) && std::ranges::all_of(user.inputs(), is_ready) &&
            becomes_weights(user.output(), operators_between - 1);
   });
 }
 
 void evaluate(const OpDef& def, const Attributes& attributes, const Operands& operands,
-              std::vector<TensorView> outputs, StringTable& strings) {
-  if (std::ranges::all_of(outputs, [](const TensorView& out) { return !out.present() || out.count() == 0; }))
-    return;
+              std::vector<TensorView> outputs, StringTable& strings, LateValues* late = nullptr) {
+  const auto is_empty = [](const TensorView& out) { return !out.present() || out.count() == 0; };
+  if (!late && std::ranges::all_of(outputs, is_empty)) return;
   std::vector<Tensor> loaded(std::max(operands.size(), def.inputs.size()));
   std::vector<TensorView> inputs(loaded.size());
   for (size_t index = 0; index < operands.size(); ++index) {
@@ -52,7 +58,7 @@ void evaluate(const OpDef& def, const Attributes& attributes, const Operands& op
   if (def.is_view) {
     std::ranges::copy(inputs[0].bytes(), outputs[0].bytes().begin());
   } else {
-    def.reference_kernel({def, attributes, inputs, outputs, strings});
+    def.reference_kernel({def, attributes, inputs, outputs, strings, nullptr, late});
   }
 }
 
@@ -72,27 +78,51 @@ bool may_fail_on_its_data(const Operator& op) {
   });
 }
 
-Replacement fold_now(const Operator& op, const Operands& operands, Builder& b) {
-  std::vector<Tensor> results(op.outputs().size());
-  std::vector<TensorView> views(results.size());
-  for (size_t index = 0; index < results.size(); ++index) {
-    const Variable* output = op.outputs()[index];
-    if (output)
-      views[index] = (results[index] = Tensor(output->dtype(), *static_sizes(*output->shape()))).view();
+struct Results final : LateValues {
+  explicit Results(const Operator& op) : outputs(op.outputs()), tensors(outputs.size()) {}
+
+  TensorView allocate_output(size_t index, IntSpan shape) override {
+    if (index >= outputs.size() || !outputs[index]) return {};
+    return (tensors[index] = Tensor(outputs[index]->dtype(), Ints(shape.begin(), shape.end()))).view();
   }
-  blaming(op, [&] { evaluate(op.def(), op.attributes(), operands, views, b.graph().strings()); });
-  std::vector<Variable*> constants(results.size());
-  for (size_t index = 0; index < results.size(); ++index) {
-    if (op.outputs()[index]) constants[index] = &b.constant(Constant(results[index]));
+
+  std::span<Variable* const> outputs;
+  std::vector<Tensor> tensors;
+};
+
+Replacement fold_now(const Operator& op, const Operands& operands, Builder& b) {
+  const bool is_late = op.def().has_shapes_from_running;
+  Results results(op);
+  std::vector<TensorView> views(op.outputs().size());
+  for (size_t index = 0; index < views.size(); ++index) {
+    const Variable* output = op.outputs()[index];
+    if (!output) continue;
+    views[index] = is_late ? TensorView{output->dtype()}
+                           : results.allocate_output(index, *static_sizes(*output->shape()));
+  }
+  blaming(op, [&] {
+    evaluate(op.def(), op.attributes(), operands, views, b.graph().strings(), is_late ? &results : nullptr);
+  });
+  std::vector<Variable*> constants(views.size());
+  for (size_t index = 0; index < views.size(); ++index) {
+    if (op.outputs()[index]) constants[index] = &b.constant(Constant(results.tensors[index]));
   }
   return constants;
+}
+
+int64_t bytes_of_constants(const Replacement& folded) {
+  int64_t bytes = 0;
+  for (const Variable* value : folded.outputs) {
+    if (value) bytes += static_cast<int64_t>(byte_size(value->dtype(), value->constant()->shape()));
+  }
+  return bytes;
 }
 
 }  // namespace
 
 // Small integer results that inference has worked out become constants, or expressions over input sizes.
 Replacement fold_shape_arithmetic(const Operator& op, Builder& b) {
-  if (op.outputs().size() != 1 || op.is("Sizes")) return no_change;
+  if (op.outputs().size() != 1 || !has_first_output(op) || op.is("Sizes")) return no_change;
   const ValueType& type = op.output().type();
   if (!type.elements || !std::ranges::all_of(*type.elements, &Dim::is_bindable)) return no_change;
   if (const std::optional<Ints> values = static_sizes(*type.elements)) {
@@ -106,7 +136,10 @@ Replacement fold_shape_arithmetic(const Operator& op, Builder& b) {
 
 Replacement fold_constants(const Operator& op, Builder& b) {
   const OpDef& def = op.def();
-  if ((!def.reference_kernel && !def.is_view) || def.is_random || def.has_shapes_from_running)
+  if ((!def.reference_kernel && !def.is_view) || def.is_random) return no_change;
+  const auto is_container = [](const Variable* value) { return value && !value->type().is_tensor(); };
+  if (def.has_shapes_from_running &&
+      (def.takes_containers || std::ranges::any_of(op.outputs(), is_container)))
     return no_change;
   Operands operands;
   uint64_t input_bytes = 0;
@@ -121,6 +154,11 @@ Replacement fold_constants(const Operator& op, Builder& b) {
     cost += operand->cost();
     present.push_back(*operand);
   }
+  if (def.has_shapes_from_running) {
+    if (input_bytes > max_late_input_bytes) return no_change;
+    const Replacement folded = fold_now(op, operands, b);
+    return std::cmp_greater(bytes_of_constants(folded), input_bytes + max_growth_bytes) ? no_change : folded;
+  }
   uint64_t output_bytes = 0;
   for (const Variable* output : op.outputs()) {
     if (!output) continue;
@@ -128,11 +166,13 @@ Replacement fold_constants(const Operator& op, Builder& b) {
     if (!shape) return no_change;
     output_bytes += byte_size(output->dtype(), *shape);
   }
-  if (output_bytes > input_bytes + max_growth_bytes && !becomes_weights(op.output())) return no_change;
+  if (output_bytes > input_bytes + max_growth_bytes &&
+      !(has_first_output(op) && becomes_weights(op.output())))
+    return no_change;
   // Declining for an operand that is on its way would make the graph depend on the speed of a download.
   const bool is_quick =
       output_bytes <= max_eager_bytes && std::ranges::all_of(present, &Constant::has_arrived);
-  if (is_quick || op.outputs().size() > 1 || cost > max_lazy_cost) {
+  if (is_quick || op.outputs().size() != 1 || cost > max_lazy_cost) {
     return fold_now(op, operands, b);
   }
   const auto fill = [&def, attributes = op.attributes(), operands, &strings = b.graph().strings()](
@@ -151,6 +191,10 @@ Replacement fold_constants_without_growth(const Operator& op, Builder& b) {
     if (!input->is_graph_output() && std::ranges::all_of(users, [&](Use use) { return use.op == &op; }))
       growth -= static_cast<int64_t>(byte_size(input->dtype(), input->constant()->shape()) / users.size());
   }
+  if (op.def().has_shapes_from_running) {
+    const Replacement folded = fold_constants(op, b);
+    return growth + bytes_of_constants(folded) > max_file_growth_bytes ? no_change : folded;
+  }
   for (const Variable* output : op.outputs()) {
     const std::optional<Ints> shape =
         output && output->shape() ? static_sizes(*output->shape()) : std::nullopt;
@@ -159,7 +203,7 @@ Replacement fold_constants_without_growth(const Operator& op, Builder& b) {
   if (growth > max_file_growth_bytes) return no_change;
   Replacement folded = fold_constants(op, b);
   // Left until the file is written, a failure would name no node, and refuse a body that may never run.
-  if (!folded.outputs.empty() && may_fail_on_its_data(op)) {
+  if (!folded.outputs.empty() && folded.outputs[0] && may_fail_on_its_data(op)) {
     blaming(op, [&] { folded.outputs[0]->constant()->load(); });
   }
   return folded;

@@ -8,6 +8,7 @@
 #include "core/base/random_source.h"
 #include "core/graph/inference.h"
 #include "core/graph/late_values.h"
+#include "core/shape/passing_unknowns.h"
 #include "core/shape/shape.h"
 
 namespace firecrest {
@@ -75,7 +76,8 @@ bool BoundOperator::binds_on_data(size_t input) const {
 }
 
 void BoundOperator::bind(ValueStore& values, const Bindings& bindings) {
-  if (!op().output().type().is_tensor()) return;
+  const Variable* first = op().outputs().empty() ? nullptr : op().outputs()[0];
+  if (first && !first->type().is_tensor()) return;
   if (!is_bound_to(values)) rebind(values, bindings);
   if (op().is("Sizes")) evaluate_sizes(values, bindings);
   if (role() != Role::step) return;
@@ -133,6 +135,7 @@ void BoundOperator::infer_shapes(ValueStore& values, const Bindings& bindings) {
       types[index].elements = to_dims(read_as<int64_t>(input));
     }
   }
+  const PassingUnknowns passing;
   const std::vector<ValueType> results = infer_outputs(op(), present, inputs_);
   if (op().def().has_shapes_from_running) return;
   for (size_t index = 0; index < output_bytes_.size(); ++index) {

@@ -164,7 +164,9 @@ bool Executor::advance_profiled_step(const TimeSlice& slice) {
   const Stopwatch elapsed;
   const bool is_done = advance_step(slice);
   timings_->back().milliseconds += elapsed.milliseconds();
-  if (is_done) timings_->back().output_shape = program_.values().shape(op.output());
+  const auto first = std::ranges::find_if(op.outputs(), std::identity());
+  if (is_done && first != op.outputs().end())
+    timings_->back().output_shape = program_.values().shape(**first);
   return is_done;
 }
 

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "core/base/error.h"
+#include "core/shape/passing_unknowns.h"
 
 namespace firecrest {
 namespace {
@@ -23,6 +24,9 @@ using Terms = std::map<Monomial, int64_t>;
 /// Past this many atoms, counting nested ones, an expression becomes unknown. It bounds the time and the
 /// recursion of everything here, whatever the graph.
 constexpr int64_t max_weight = 200;
+
+/// How many `PassingUnknowns` live.
+int passing_scopes = 0;
 
 int64_t wrapping_add(int64_t a, int64_t b) {
   return static_cast<int64_t>(static_cast<uint64_t>(a) + static_cast<uint64_t>(b));
@@ -223,7 +227,16 @@ Dim extreme(DimKind kind, Dim a, Dim b) {
 }  // namespace
 
 Dim Dim::symbol(std::string_view name) { return Polynomial::of_atom({DimKind::symbol, std::string(name)}); }
-Dim Dim::unknown() { return Polynomial::of_atom({DimKind::unknown, "?"}); }
+
+Dim Dim::unknown() {
+  const auto make = [] { return Polynomial::of_atom({DimKind::unknown, "?"}); };
+  if (passing_scopes == 0) return make();
+  static const Dim reused = make();
+  return reused;
+}
+
+PassingUnknowns::PassingUnknowns() { ++passing_scopes; }
+PassingUnknowns::~PassingUnknowns() { --passing_scopes; }
 
 bool Dim::is_bindable() const { return is_static() || expression_->bindable; }
 bool Dim::is_never_negative() const { return is_static() ? value_ >= 0 : expression_->never_negative; }

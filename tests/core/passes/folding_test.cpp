@@ -48,6 +48,27 @@ TEST(Folding, AResultFarLargerThanItsInputsIsNotStored) {
   EXPECT_EQ(rewritten([](Net& n) { n.out(n("Expand", n.weights({600}), n.ints({600, 600}))); }), "Expand");
 }
 
+TEST(Folding, AShapeThatDependsOnSmallConstantsFolds) {
+  EXPECT_EQ(rewritten([](Net& n) {
+              Variable& range = n.squeeze(n("NonZero", n.filled({5}, 1)), {0});
+              n.out(n("Add", n.in({5}), n.cast(range, DType::float32)));
+              n.out(n("NonZero", n.filled({2, 2}, 0)));
+            }),
+            "Add");
+  EXPECT_EQ(rewritten([](Net& n) { n.out(n("NonZero", n.weights({20000}))); }), "NonZero");
+}
+
+TEST(Folding, ForAFileAShapeThatDependsOnDataFoldsOnlyWithoutGrowth) {
+  for (const double value : {0, 1}) {
+    Graph graph;
+    Net n(graph);
+    n.out(n("NonZero", n.filled({1000}, value, DType::boolean)));
+    RewriteCount count;
+    optimize_graph(graph, {}, count);
+    EXPECT_EQ(graph.operator_count(), value == 0 ? 0U : 1U);
+  }
+}
+
 TEST(Folding, GeneratedWeightsFoldAtAnySize) {
   EXPECT_EQ(rewritten([](Net& n) {
               Variable& weights = n("Expand", n.weights({600}), n.ints({600, 600}));
