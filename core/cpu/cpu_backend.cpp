@@ -29,6 +29,8 @@ constexpr StepMaker lean_step_makers[] = {
     make_reduction_step,
     make_resize_step,
     make_quantization_step,
+    make_integer_product_step,
+    make_bytes_step,
     make_transposed_convolution_step,
 };
 

@@ -1,5 +1,6 @@
 #include "core/cpu/steps.h"
 #include "core/kernels/image_window.h"
+#include "core/kernels/quantization.h"
 #include "core/ops/window.h"
 
 namespace firecrest {
@@ -20,10 +21,15 @@ class PoolingStep final : public Step {
   }
 
   void run(const KernelCall& call, std::byte* /*scratch*/) override {
+    const DType dtype = call.inputs[0].dtype;
     const auto* x = static_cast<const float*>(call.inputs[0].data);
     auto* y = static_cast<float*>(call.outputs[0].data);
     const size_t rows = element_count(call.outputs[0].shape.first(2));
     pool_.parallel_for(rows, window_.row_cost(), [&](size_t begin, size_t end) {
+      if (dtype != DType::float32) {
+        return max_pool_byte_rows(window_, dtype == DType::int8, reinterpret_cast<const uint8_t*>(x),
+                                  reinterpret_cast<uint8_t*>(y), begin, end);
+      }
       if (pooling_ == Pooling::max) return max_pool_rows(window_, x, y, begin, end);
       average_pool_rows(window_, pooling_ == Pooling::mean_with_padding, x, y, begin, end);
     });

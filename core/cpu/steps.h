@@ -26,6 +26,8 @@ StepPointer make_convolution_step(const Operator& op, const ThreadPool& pool);
 StepPointer make_transposed_convolution_step(const Operator& op, const ThreadPool& pool);
 StepPointer make_resize_step(const Operator& op, const ThreadPool& pool);
 StepPointer make_quantization_step(const Operator& op, const ThreadPool& pool);
+StepPointer make_integer_product_step(const Operator& op, const ThreadPool& pool);
+StepPointer make_bytes_step(const Operator& op, const ThreadPool& pool);
 StepPointer make_pooling_step(const Operator& op, const ThreadPool& pool);
 StepPointer make_planar_window_step(const Operator& op, const ThreadPool& pool);
 StepPointer make_matmul_step(const Operator& op, const ThreadPool& pool);

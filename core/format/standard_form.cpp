@@ -1,10 +1,15 @@
 #include "core/format/standard_form.h"
 
+#include <algorithm>
 #include <cmath>
+#include <tuple>
 #include <unordered_map>
 
 #include "core/graph/copy.h"
 #include "core/onnx/size_programs.h"
+#include "core/ops/fused_clamp.h"
+#include "core/ops/integer_products.h"
+#include "core/passes/dequantized.h"
 #include "core/passes/driver.h"
 #include "core/passes/patterns.h"
 #include "core/passes/rules.h"
@@ -71,6 +76,42 @@ Replacement decompose_ours(const Operator& op, Builder& b) {
   return op.def().decomposition(op, b);
 }
 
+// Other runtimes know a statically quantised layer by its DequantizeLinear and QuantizeLinear, and would run
+// the integer operators of its decomposition slowly, or not at all.
+Replacement spell_static_product(const Operator& op, Builder& b) {
+  using namespace quantized;
+  const bool is_convolution = op.is("QuantizedConv");
+  if (!is_convolution && !op.is("QuantizedMatMul")) return no_change;
+  QuantizedProduct product(op);
+  std::vector<Variable*>& in = product.inputs;
+  const auto is_computed = [](const Variable* value) { return value && !value->constant(); };
+  if (std::ranges::any_of(std::span(in).subspan(x_zero, 4), is_computed) || !product.is_fusable())
+    return no_change;
+  const auto dequantized = [&](Variable* data, Variable* scale, Variable* zero_point, int64_t axis) {
+    const auto expanded = [&](Variable* one, const Variable* like) {
+      return is_single(*like) ? one : &b.add("Expand", {one, &b.ints(like->constant()->shape())});
+    };
+    if (zero_point && is_single(*scale) != is_single(*zero_point))
+      std::tie(scale, zero_point) = std::pair(expanded(scale, zero_point), expanded(zero_point, scale));
+    return &b.add("DequantizeLinear", {data, scale, zero_point}, {{"axis", axis}});
+  };
+  const int64_t filter_axis = is_convolution ? 0 : std::ssize(*in[w]->shape()) - 1;
+  std::vector<Variable*> floats = {dequantized(in[x], in[x_scale], in[x_zero], 0),
+                                   dequantized(in[w], in[w_scale], in[w_zero], filter_axis)};
+  if (in[bias] && in[bias]->dtype() == DType::int32)
+    in[bias] = dequantized(in[bias], &b.add("Mul", {in[x_scale], in[w_scale]}), nullptr, 0);
+  Variable* y = nullptr;
+  if (is_convolution || (in[bias] && in[x]->type().has_rank(2) && in[w]->type().has_rank(2))) {
+    floats.push_back(in[bias]);
+    y = &b.add(is_convolution ? "Conv" : "Gemm", floats, product.attributes.erase("min").erase("max"));
+  } else {
+    y = &b.add("MatMul", floats);
+    if (in[bias]) y = &b.add("Add", {y, in[bias]});
+  }
+  y = &clamp_as(op, *y, b);
+  return in[y_scale] ? b.add("QuantizeLinear", {y, in[y_scale], in[y_zero]}) : *y;
+}
+
 // A fused Relu decomposes into a Clip, and other runtimes fuse the usual spelling more readily.
 Replacement clip_as_relu(const Operator& op, Builder& b) {
   if (!op.is("Clip") || op.inputs().size() != 3 || !op.inputs()[1]) return no_change;
@@ -102,6 +143,10 @@ Replacement spell_rms_norm(const Operator& op, Builder& b) {
   return b.add("Mul", {&b.add("Div", {&x, &root}), &scale});
 }
 
+Replacement fold_unless_quantized(const Operator& op, Builder& b) {
+  return awaits_quantized_fusion(op) ? no_change : rules::fold_constants_without_growth(op, b);
+}
+
 void lower(Graph& graph) {
   for (const Operator* op : graph.sorted_operators()) {
     for (Graph* body : op->bodies()) lower(*body);
@@ -113,10 +158,11 @@ void lower(Graph& graph) {
   SizeSpeller speller;
   const Rule lowering[] = {
       {"spell_sizes", [&](const Operator& op, Builder& b) { return speller.replace(op, b); }},
+      {"spell_static_product", spell_static_product},
       {"decompose_ours", decompose_ours},
       {"spell_swish", spell_swish},
       {"spell_rms_norm", spell_rms_norm},
-      {"fold_constants", if_new(rules::fold_constants_without_growth)},
+      {"fold_constants", if_new(fold_unless_quantized)},
       {"clip_as_relu", if_new(clip_as_relu)},
   };
   rewrite(graph, lowering);

@@ -1,3 +1,5 @@
+#include "core/ops/convolutions.h"
+
 #include <algorithm>
 #include <numeric>
 
@@ -32,23 +34,8 @@ Dim channels_of_transposed(int64_t groups, Dim channels, const Dims& weights) {
 }
 
 void infer_convolution(Inference& in, AxisOrder order) {
-  const Attributes& attributes = in.attributes();
-  const Dims& x = in.shape(0);
-  const Dims& w = in.shape(1);
-  if (w.size() != x.size()) reject({"W must have the rank of X, ", x.size(), ", not ", w.size(), "."});
-  const int64_t groups = attributes.integer("group");
-  if (groups < 1 || groups > INT32_MAX)
-    reject({"group must lie between 1 and ", INT32_MAX, ", not ", groups, "."});
-  const bool transposed = is_transposed(in.def());
-  const Dim channels = (transposed ? channels_of_transposed : channels_of_convolution)(
-      groups, order == AxisOrder::channels_last ? x.back() : x[1], w);
-  const DimSpan kernel = DimSpan(w).subspan(2);
-  if (attributes.has("kernel_shape")) {
-    require_shape("The kernel of W", kernel, to_dims(attributes.ints("kernel_shape")));
-  }
-  const Dims image =
-      (transposed ? transposed_window_output : window_output)(attributes, image_of(x, order), kernel);
-  const Dims y = batch_of_images(x[0], channels, image, order);
+  const Dims y = convolution_shape(in, in.shape(0), in.shape(1), order);
+  const Dim channels = order == AxisOrder::channels_last ? y.back() : y[1];
   if (in.has(2)) require_shape("B", in.shape(2), {channels});
   if (in.has(3)) require_shape("Z", in.shape(3), y);
   in.set_shape(y);
@@ -157,9 +144,7 @@ OpDef& describe_convolution(OpDef& op, DTypeSet dtypes, size_t lowest_rank, size
     op.optional_attribute("output_padding", AttributeKind::integers)
         .optional_attribute("output_shape", AttributeKind::integers);
   }
-  return with_window_attributes(op)
-      .integer("group", 1)
-      .optional_attribute("kernel_shape", AttributeKind::integers);
+  return with_convolution_attributes(op);
 }
 
 OpDef& describe_fused(OpDef& op, size_t lowest_rank, size_t highest_rank) {
@@ -168,6 +153,30 @@ OpDef& describe_fused(OpDef& op, size_t lowest_rank, size_t highest_rank) {
 }
 
 }  // namespace
+
+Dims convolution_shape(const Inference& in, const Dims& x, const Dims& w, AxisOrder order) {
+  const Attributes& attributes = in.attributes();
+  if (w.size() != x.size()) reject({"W must have the rank of X, ", x.size(), ", not ", w.size(), "."});
+  const int64_t groups = attributes.integer("group");
+  if (groups < 1 || groups > INT32_MAX)
+    reject({"group must lie between 1 and ", INT32_MAX, ", not ", groups, "."});
+  const bool transposed = is_transposed(in.def());
+  const Dim channels = (transposed ? channels_of_transposed : channels_of_convolution)(
+      groups, order == AxisOrder::channels_last ? x.back() : x[1], w);
+  const DimSpan kernel = DimSpan(w).subspan(2);
+  if (attributes.has("kernel_shape")) {
+    require_shape("The kernel of W", kernel, to_dims(attributes.ints("kernel_shape")));
+  }
+  const Dims image =
+      (transposed ? transposed_window_output : window_output)(attributes, image_of(x, order), kernel);
+  return batch_of_images(x[0], channels, image, order);
+}
+
+OpDef& with_convolution_attributes(OpDef& op) {
+  return with_window_attributes(op)
+      .integer("group", 1)
+      .optional_attribute("kernel_shape", AttributeKind::integers);
+}
 
 void define_convolutions(OpDefs& ops) {
   describe_convolution(ops.emplace_back("Conv", "Slides filters over images and adds a bias."),

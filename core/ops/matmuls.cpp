@@ -17,26 +17,19 @@ std::span<const Size> batch_axes(std::span<const Size> shape) {
   return shape.first(shape.size() < 2 ? 0 : shape.size() - 2);
 }
 
-void require_same_depth(Dim a_depth, Dim b_depth, const Inference& in) {
+void require_same_depth(Dim a_depth, Dim b_depth, DimSpan a, DimSpan b) {
   if (!never_equal(a_depth, b_depth)) return;
-  reject({"The inner dimensions must be equal, but shapes ", to_string(in.shape(0)), " and ",
-          to_string(in.shape(1)), " give ", a_depth.to_string(), " and ", b_depth.to_string(), "."});
+  reject({"The inner dimensions must be equal, but shapes ", to_string(a), " and ", to_string(b), " give ",
+          a_depth.to_string(), " and ", b_depth.to_string(), "."});
 }
 
-void infer_matmul(Inference& in) {
-  const DimSpan a = in.shape(0);
-  const DimSpan b = in.shape(1);
-  require_same_depth(a.back(), b[batch_axes(b).size()], in);
-  Dims shape = broadcast_shapes(batch_axes(a), batch_axes(b));
-  if (a.size() > 1) shape.push_back(a[a.size() - 2]);
-  if (b.size() > 1) shape.push_back(b.back());
-  in.set_shape(std::move(shape));
-}
+void infer_matmul(Inference& in) { in.set_shape(matmul_shape(in.shape(0), in.shape(1))); }
 
 void infer_gemm(Inference& in) {
   const bool a_transposed = in.attributes().flag("transA");
   const bool b_transposed = in.attributes().flag("transB");
-  require_same_depth(in.shape(0)[a_transposed ? 0 : 1], in.shape(1)[b_transposed ? 1 : 0], in);
+  require_same_depth(in.shape(0)[a_transposed ? 0 : 1], in.shape(1)[b_transposed ? 1 : 0], in.shape(0),
+                     in.shape(1));
   const Dims shape = {in.shape(0)[a_transposed ? 1 : 0], in.shape(1)[b_transposed ? 0 : 1]};
   if (in.has(2)) require_broadcast_to("C", in.shape(2), shape);
   in.set_shape(shape);
@@ -45,7 +38,7 @@ void infer_gemm(Inference& in) {
 void infer_linear(Inference& in) {
   const bool transposed = in.attributes().flag("transposed");
   Dims shape = in.shape(0);
-  require_same_depth(shape.back(), in.shape(1)[transposed ? 1 : 0], in);
+  require_same_depth(shape.back(), in.shape(1)[transposed ? 1 : 0], in.shape(0), in.shape(1));
   shape.back() = in.shape(1)[transposed ? 0 : 1];
   if (in.has(2)) require_shape("B", in.shape(2), {shape.back()});
   in.set_shape(std::move(shape));
@@ -118,6 +111,14 @@ Offsets starts_of(IntSpan operand, IntSpan batch, size_t matrix_size) {
 }
 
 }  // namespace
+
+Dims matmul_shape(DimSpan a, DimSpan b) {
+  require_same_depth(a.back(), b[batch_axes(b).size()], a, b);
+  Dims shape = broadcast_shapes(batch_axes(a), batch_axes(b));
+  if (a.size() > 1) shape.push_back(a[a.size() - 2]);
+  if (b.size() > 1) shape.push_back(b.back());
+  return shape;
+}
 
 MatrixBatch matrices_of(const KernelCall& call) {
   const auto is_set = [&](std::string_view flag) {

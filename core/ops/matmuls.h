@@ -15,6 +15,9 @@ struct MatrixBatch {
   size_t size() const { return a_starts.size(); }
 };
 
+/// The shape of a MatMul's result. Rejects operands that never fit.
+Dims matmul_shape(DimSpan a, DimSpan b);
+
 /// For a call of MatMul or of Gemm.
 MatrixBatch matrices_of(const KernelCall& call);
 

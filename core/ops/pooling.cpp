@@ -139,8 +139,8 @@ OpDef& describe_pool(OpDef& op, DTypeSet dtypes, size_t lowest_rank, size_t high
       .integer("ceil_mode", 0);
 }
 
-OpDef& describe_channels_last(OpDef& op) {
-  return describe_pool(op.in_domain(firecrest_domain), DType::float32, 4, 4).infer(infer_channels_last);
+OpDef& describe_channels_last(OpDef& op, DTypeSet dtypes = DType::float32) {
+  return describe_pool(op.in_domain(firecrest_domain), dtypes, 4, 4).infer(infer_channels_last);
 }
 
 OpDef& describe_global(OpDef& op) {
@@ -169,7 +169,8 @@ void define_pooling(OpDefs& ops) {
   describe_global(ops.emplace_back("GlobalAveragePool", "The mean of each channel of each image."))
       .decompose([](const Operator& op, Builder& b) { return reduce_images("ReduceMean", op, b); });
 
-  describe_channels_last(ops.emplace_back("MaxPoolNhwc", "MaxPool on channels-last images."))
+  describe_channels_last(ops.emplace_back("MaxPoolNhwc", "MaxPool on channels-last images."),
+                         DType::float32 | DType::int8 | DType::uint8)
       .integer("storage_order", 0)
       .decompose([](const Operator& op, Builder& b) { return pool_channels_first("MaxPool", op, b); });
 

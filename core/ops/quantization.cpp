@@ -2,6 +2,8 @@
 
 #include "core/base/convert.h"
 #include "core/graph/graph.h"
+#include "core/kernels/quantization.h"
+#include "core/ops/builder.h"
 #include "core/ops/casts.h"
 #include "core/ops/families.h"
 #include "core/ops/operand_checks.h"
@@ -127,6 +129,33 @@ void dequantize(const KernelCall& call) {
   write_from(converted(call, convert), call.outputs[0]);
 }
 
+void infer_dynamic(Inference& in) {
+  in.set_shape(in.shape(0));
+  in.output().order = in.type(0).order;
+  in.set_shape({}, 1);
+  in.set_shape({}, 2);
+}
+
+void quantize_dynamically(const KernelCall& call) {
+  Values x = read_as<double>(call.inputs[0]);
+  Extent extent;
+  for (const double value : x)
+    extent = {std::min(extent.low, static_cast<float>(value)),
+              std::max(extent.high, static_cast<float>(value))};
+  const float scale = extent.scale();
+  const IntegerRange range(DType::uint8);
+  for (double& value : x)
+    value = range.saturate(std::nearbyint(static_cast<float>(value) / scale) + extent.zero_point());
+  write_from(x, call.outputs[0]);
+  write_from(Values{scale}, call.outputs[1]);
+  write_from<double>({1.0 * extent.zero_point()}, call.outputs[2]);
+}
+
+// ONNX Runtime's own pair came before the standard one took 16 and 4 bits.
+Replacement as_standard(const Operator& op, Builder& b) {
+  return b.add(op.def().name, {op.inputs().begin(), op.inputs().end()}, op.attributes());
+}
+
 OpDef& with_granularity(OpDef& op) {
   return op.since(10).integer("axis", 1).integer("block_size", 0).integer("output_dtype", 0);
 }
@@ -163,6 +192,26 @@ void define_quantization(OpDefs& ops) {
       .output_dtype(dequantized_dtype)
       .infer(infer_dequantize)
       .reference(dequantize);
+
+  for (const auto& [type, standard] : {std::pair("com.microsoft.QuantizeLinear", ops.size() - 2),
+                                       std::pair("com.microsoft.DequantizeLinear", ops.size() - 1)}) {
+    OpDef twin(type, ops[standard].description);
+    twin.inputs = ops[standard].inputs;
+    twin.outputs = ops[standard].outputs;
+    twin.attributes = ops[standard].attributes;
+    twin.output_dtype(ops[standard].infer_dtype).infer(ops[standard].infer_shapes).decompose(as_standard);
+    ops.push_back(std::move(twin));
+  }
+
+  ops.emplace_back("DynamicQuantizeLinear",
+                   "QuantizeLinear by the scale and zero point that just fit x and 0.")
+      .since(11)
+      .input("x", DType::float32)
+      .output("y", DType::uint8)
+      .output("y_scale", DType::float32)
+      .output("y_zero_point", DType::uint8)
+      .infer(infer_dynamic)
+      .reference(quantize_dynamically);
 }
 
 }  // namespace firecrest

@@ -26,7 +26,9 @@ using Operands = std::vector<std::optional<Constant>>;
 /// Whether that input is a layer's weights, or a table of embeddings.
 bool holds_weights(const Operator& op, size_t input) {
   if (op.is("Gather")) return input == 0;
-  return input == 1 && (op.is("Conv") || op.is("ConvTranspose") || op.is("Gemm") || op.is("MatMul"));
+  constexpr std::string_view layers[] = {"Conv",        "ConvTranspose", "Gemm",          "MatMul",
+                                         "ConvInteger", "MatMulInteger", "QuantizedConv", "QuantizedMatMul"};
+  return input == 1 && std::ranges::count(layers, op.type()) > 0;
 }
 
 bool has_first_output(const Operator& op) { return !op.outputs().empty() && op.outputs()[0]; }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/ops/integer_products.h"
 #include "core/ops/reductions.h"
 #include "core/passes/patterns.h"
 #include "core/passes/rules.h"
@@ -16,8 +17,9 @@ enum class Axes : uint8_t { nowhere, axis_attribute, axes_attribute, axes_input 
 struct Kind {
   std::string_view type;
   Axes axes;
-  /// Otherwise only the first is.
   bool all_inputs_are_images = false;
+  /// Otherwise only the first so many are.
+  size_t image_inputs = 1;
 };
 
 constexpr Kind kinds[] = {
@@ -30,6 +32,9 @@ constexpr Kind kinds[] = {
     {"ArgMin", Axes::axis_attribute},
     {"QuantizeLinear", Axes::axis_attribute},
     {"DequantizeLinear", Axes::axis_attribute},
+    {"DynamicQuantizeLinear", Axes::nowhere},
+    {"Lookup", Axes::nowhere},
+    {"QuantizedAdd", Axes::nowhere, false, 2},
     // Their other operands follow the list of axes, so they stay as they are, known or not.
     {"Resize", Axes::axes_attribute},
     {"Slice", Axes::axes_input},
@@ -117,6 +122,8 @@ constexpr std::pair<std::string_view, std::string_view> channels_last_windows[] 
     {"FusedConv", "ConvNhwc"},
     {"ConvTranspose", "ConvTransposeNhwc"},
     {"FusedConvTranspose", "ConvTransposeNhwc"},
+    {"ConvInteger", "QuantizedConvNhwc"},
+    {"QuantizedConv", "QuantizedConvNhwc"},
     {"MaxPool", "MaxPoolNhwc"},
     {"AveragePool", "AveragePoolNhwc"},
 };
@@ -126,6 +133,10 @@ constexpr std::pair<std::string_view, std::string_view> channels_last_windows[] 
 Dims with_rank(Dims shape, size_t rank) {
   shape.insert(shape.begin(), rank - shape.size(), 1);
   return shape;
+}
+
+std::span<Variable* const> images_made_by(const Operator& op) {
+  return op.is("DynamicQuantizeLinear") ? op.outputs().first(1) : op.outputs();
 }
 
 std::optional<Mobility> Mobility::of(const Operator& op) {
@@ -138,7 +149,7 @@ std::optional<Mobility> Mobility::of(const Operator& op) {
   const std::optional<Ints> axes = rank > 2 ? named_axes(op, kind->axes, rank) : std::nullopt;
   if (!axes) return std::nullopt;
   const Ints gone = op.output().type().has_rank(rank) ? Ints() : moved_axes(*axes, rank);
-  return Mobility{rank, kind->all_inputs_are_images ? op.inputs().size() : 1,
+  return Mobility{rank, kind->all_inputs_are_images ? op.inputs().size() : kind->image_inputs,
                   without_axes(to_channels_first(rank), gone)};
 }
 
@@ -159,7 +170,7 @@ Replacement run_channels_last(const Operator& op, Builder& b) {
     inputs[op.def().input_index("axes")] = &b.ints(axes);
   }
   Replacement moved = b.copy(op, inputs, attributes);
-  for (Variable*& output : moved.outputs) {
+  for (Variable*& output : std::span(moved.outputs).first(images_made_by(op).size())) {
     if (!std::ranges::is_sorted(mobility->way_back)) output = &b.transpose(*output, mobility->way_back);
   }
   return moved;
@@ -168,26 +179,29 @@ Replacement run_channels_last(const Operator& op, Builder& b) {
 namespace rules {
 
 Replacement window_to_channels_last(const Operator& op, Builder& b) {
+  // It is still here where the other passes have not run.
+  if (op.def().name == "QLinearConv") return expand_composite(op, b);
   const auto* window =
       std::ranges::find_if(channels_last_windows, [&](const auto& names) { return op.is(names.first); });
   if (window == std::end(channels_last_windows)) return no_change;
   const ValueType& result = op.output().type();
-  if (result.dtype != DType::float32 || op.outputs().size() != 1 ||
+  const bool has_bytes = byte_dtypes.contains(op.input(0).dtype());
+  if ((result.dtype != DType::float32 && !has_bytes) || op.outputs().size() != 1 ||
       !(result.has_rank(3) || result.has_rank(4))) {
     return no_change;
   }
   std::vector<Variable*> inputs(op.inputs().begin(), op.inputs().end());
-  inputs.resize(4);
-  // Weights are packed ahead of time, so without them there is no tuned convolution to gain.
+  inputs.resize(std::max<size_t>(inputs.size(), 4));
+  // Float weights are packed ahead of time, so without them there is no tuned convolution to gain.
   for (const Variable* parameter : {inputs[1], inputs[2]}) {
-    if (parameter && !parameter->constant()) return no_change;
+    if (parameter && !parameter->constant() && !has_bytes) return no_change;
   }
 
   const size_t rank = result.shape->size();
   const bool is_row = rank == 3;
   // The image and the residual.
-  for (Variable** image : {&inputs[0], &inputs[3]}) {
-    if (!*image) continue;
+  for (Variable** image : {&inputs[0], has_bytes ? nullptr : &inputs[3]}) {
+    if (!image || !*image) continue;
     *image = &b.transpose(**image, to_channels_last(rank));
     if (is_row) *image = &b.add("Unsqueeze", {*image, &b.ints({1})});
   }

@@ -23,6 +23,9 @@ struct Mobility {
   static std::optional<Mobility> of(const Operator& op);
 };
 
+/// The outputs of an operator with a `Mobility` that change layout with it.
+std::span<Variable* const> images_made_by(const Operator& op);
+
 /// The shape with leading ones, as broadcasting takes it.
 Dims with_rank(Dims shape, size_t rank);
 

@@ -41,7 +41,7 @@ class Chooser {
     // First what lies between windows, so that a costly way to the outputs does not hold it back.
     std::vector<bool> is_open(is_chosen_.size());
     for (auto op = candidates_.rbegin(); op != candidates_.rend(); ++op) {
-      is_open[(*op)->id()] = std::ranges::any_of((*op)->outputs(), [&](const Variable* output) {
+      is_open[(*op)->id()] = std::ranges::any_of(images_made_by(**op), [&](const Variable* output) {
         return values_[output->id()].last_readers > 0 ||
                std::ranges::any_of(output->users(), [&](Use use) { return is_open[use.op->id()]; });
       });
@@ -87,7 +87,7 @@ class Chooser {
     mobilities_[op.id()] = Mobility::of(op);
     if (!mobilities_[op.id()] || !is_candidate(op)) return;
     candidates_.push_back(&op);
-    for (const Variable* output : op.outputs()) values_[output->id()].may_be_last = keeps_rank(op);
+    for (const Variable* output : images_made_by(op)) values_[output->id()].may_be_last = keeps_rank(op);
   }
 
   bool is_candidate(const Operator& op) const {
@@ -140,7 +140,7 @@ class Chooser {
     take(&seed);
     for (size_t next = 0; next < group.size(); ++next) {
       std::ranges::for_each(images_of(*group[next]), take_neighbours);
-      std::ranges::for_each(group[next]->outputs(), take_neighbours);
+      std::ranges::for_each(images_made_by(*group[next]), take_neighbours);
     }
     return group;
   }
@@ -161,7 +161,7 @@ class Chooser {
       add_cost(*image, 1, change);
     }
     const Ints& way_back = mobilities_[op.id()]->way_back;
-    for (const Variable* output : op.outputs()) {
+    for (const Variable* output : images_made_by(op)) {
       add_cost(*output, -1, change);
       values_[output->id()].is_last = is_chosen && keeps_rank(op);
       values_[output->id()].is_scrambled =

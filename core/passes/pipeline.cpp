@@ -5,6 +5,7 @@
 #include "core/graph/copy.h"
 #include "core/ops/body_fitting.h"
 #include "core/passes/block_weights.h"
+#include "core/passes/dequantized.h"
 #include "core/passes/layout.h"
 #include "core/passes/merging.h"
 #include "core/passes/rules.h"
@@ -96,6 +97,16 @@ struct Schedule {
                           "Finds activations that are spelled out.",
                           {{"fuse_gated_activation", fuse_gated_activation, fusion},
                            {"fuse_hard_sigmoid", fuse_hard_sigmoid, fusion}}});
+    // A DequantizeLinear may have other readers, so these rules check for themselves what must go.
+    add(fusing_patterns, {"fuse-quantized",
+                          "Runs quantised layers on integers, and keeps what lies between them in 8 bits.",
+                          {{"make_quantized_product", make_quantized_product},
+                           {"fuse_integer_scale", fuse_integer_scale},
+                           {"extend_quantized_product", extend_quantized_product},
+                           {"fuse_quantized_add", fuse_quantized_add},
+                           {"tabulate_bytes", tabulate_bytes},
+                           {"quantize_before_picking", quantize_before_picking},
+                           {"gather_before_dequantizing", gather_before_dequantizing}}});
     add(fusing_layers, {"fuse-layers",
                         "Takes scales, shifts, pads, residuals and clamps into convolutions and products.",
                         {{"make_linear", make_linear},
@@ -162,6 +173,13 @@ class Optimizer {
     return std::ranges::find(options_.skipped, name) != options_.skipped.end();
   }
 
+  std::function<Replacement(const Operator&, Builder&)> folding_for(Stages stage) const {
+    const auto fold = options_.is_for_a_file ? fold_constants_without_growth : fold_constants;
+    return [=](const Operator& op, Builder& b) {
+      return (stage & first_two) != 0 && awaits_quantized_fusion(op) ? no_change : fold(op, b);
+    };
+  }
+
   void run(Graph& graph, Stages stage) {
     std::vector<Rule> rules;
     for (size_t index = 0; index < all_passes().size(); ++index) {
@@ -171,8 +189,7 @@ class Optimizer {
       for (const Rule& rule : pass.rules) {
         if (is_skipped(rule.name)) continue;
         rules.push_back(rule);
-        if (options_.is_for_a_file && rule.name == "fold_constants")
-          rules.back().apply = fold_constants_without_growth;
+        if (rule.name == "fold_constants") rules.back().apply = folding_for(stage);
       }
     }
     rewrite(graph, rules, count_);

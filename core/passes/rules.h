@@ -64,6 +64,17 @@ Replacement fuse_norm_affine(const Operator& op, Builder& b);
 Replacement fuse_gated_activation(const Operator& op, Builder& b);
 Replacement fuse_hard_sigmoid(const Operator& op, Builder& b);
 
+// fuse_quantized_products.cpp
+Replacement make_quantized_product(const Operator& op, Builder& b);
+Replacement fuse_integer_scale(const Operator& op, Builder& b);
+Replacement extend_quantized_product(const Operator& op, Builder& b);
+
+// fuse_quantized_elements.cpp
+Replacement tabulate_bytes(const Operator& op, Builder& b);
+Replacement quantize_before_picking(const Operator& op, Builder& b);
+Replacement fuse_quantized_add(const Operator& op, Builder& b);
+Replacement gather_before_dequantizing(const Operator& op, Builder& b);
+
 // layout.cpp
 Replacement window_to_channels_last(const Operator& op, Builder& b);
 Replacement global_pool_as_reduction(const Operator& op, Builder& b);

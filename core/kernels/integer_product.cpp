@@ -1,0 +1,243 @@
+#include "core/kernels/integer_product.h"
+
+#include <algorithm>
+
+#include "core/kernels/copy_bytes.h"
+#include "core/kernels/simd_bytes.h"
+
+namespace firecrest {
+namespace {
+
+using simd::F32x4;
+using simd::I16x8;
+using simd::lanes;
+using simd::U32x4;
+
+constexpr size_t panel_width = Filters::panel_width;
+constexpr size_t pair_bytes = 2 * panel_width;
+/// Their sums and operands fill the 16 vector registers of x86-64.
+constexpr size_t pixels_at_once = 4;
+
+/// Of one pixel and one panel.
+struct Sums {
+  U32x4 low;
+  U32x4 high;
+};
+
+/// Two weights of each filter of a panel.
+struct Pairs {
+  explicit Pairs(const int8_t* packed)
+      : low(simd::load_signed_bytes(packed)), high(simd::load_signed_bytes(packed + panel_width)) {}
+
+  Pairs& operator-=(const Pairs& other) {
+    low -= other.low;
+    high -= other.high;
+    return *this;
+  }
+
+  I16x8 low;
+  I16x8 high;
+};
+
+template <size_t Pixels, bool HasZeroPoints>
+[[gnu::noinline]] void sum_dense(const IntegerProduct& product, const int16_t* image, const size_t* corners,
+                                 const int8_t* panel, Sums* into) {
+  const Pairs zero_points(panel);
+  const size_t run_length = 2 * product.filters.pairs_per_run();
+  const int16_t* pixels[Pixels];
+  for (size_t i = 0; i < Pixels; ++i) pixels[i] = image + corners[i];
+  Sums sums[Pixels] = {};
+  for (const size_t start : product.run_starts) {
+#pragma GCC unroll 1
+    for (size_t at = start; at != start + run_length; at += 2) {
+      Pairs weights(panel += pair_bytes);
+      if constexpr (HasZeroPoints) weights -= zero_points;
+      for (size_t i = 0; i < Pixels; ++i) {
+        const auto pair = reinterpret_cast<I16x8>(U32x4{} + simd::load_as<uint32_t>(pixels[i] + at));
+        sums[i].low += simd::dot_pairs(pair, weights.low);
+        sums[i].high += simd::dot_pairs(pair, weights.high);
+      }
+    }
+  }
+  for (size_t i = 0; i < Pixels; ++i) into[i] = sums[i];
+}
+
+template <bool HasZeroPoints>
+void sum_band(const IntegerProduct& product, const int16_t* image, std::span<const size_t> corners,
+              const int8_t* panel, Sums* sums) {
+  size_t i = 0;
+  for (; i + pixels_at_once <= corners.size(); i += pixels_at_once)
+    sum_dense<pixels_at_once, HasZeroPoints>(product, image, &corners[i], panel, sums + i);
+#pragma GCC unroll 1
+  for (; i < corners.size(); ++i) sum_dense<1, true>(product, image, &corners[i], panel, sums + i);
+}
+
+void sum_depthwise(const IntegerProduct& product, const int16_t* image, std::span<const size_t> corners,
+                   const int8_t* panel, Sums* into) {
+  const Pairs zero_points(panel);
+  for (const size_t corner : corners) {
+    Sums sums{};
+    for (size_t tap = 0; tap < product.filters.taps; tap += 2) {
+      Pairs weights(panel + (tap + 2) * panel_width);
+      weights -= zero_points;
+      const auto a = simd::load_as<I16x8>(image + corner + product.run_starts[tap]);
+      const auto b = simd::load_as<I16x8>(image + corner + product.run_starts[tap + 1]);
+      sums.low += simd::dot_pairs(__builtin_shufflevector(a, b, 0, 8, 1, 9, 2, 10, 3, 11), weights.low);
+      sums.high += simd::dot_pairs(__builtin_shufflevector(a, b, 4, 12, 5, 13, 6, 14, 7, 15), weights.high);
+    }
+    *into++ = sums;
+  }
+}
+
+/// Where each pixel's window starts in the padded images.
+void find_corners(const ImageWindow& window, size_t first_pixel, std::span<size_t> corners) {
+  const auto& [rows, columns, channels] = window;
+  const size_t width = columns.output;
+  const size_t height = rows.output;
+#pragma GCC unroll 1
+  for (size_t i = 0; i < corners.size(); ++i) {
+    const size_t line = (first_pixel + i) / width;
+    const size_t row = line / height * rows.padded_input() + line % height * rows.stride;
+    corners[i] = (row * columns.padded_input() + (first_pixel + i) % width * columns.stride) * channels;
+  }
+}
+
+void store_words(float* into, size_t width, F32x4 low, F32x4 high) {
+  if (width == panel_width) {
+    simd::store(into, low);
+    simd::store(into + lanes, high);
+    return;
+  }
+  simd::store_first(into, width, low);
+  if (width > lanes) simd::store_first(into + lanes, width - lanes, high);
+}
+
+/// `at` is the offset in the result of the first pixel's element for `filter`.
+void finish_tile(const IntegerProduct& product, std::span<const Sums> band, size_t filter, size_t width,
+                 void* result, size_t at) {
+  const SumsOutput& output = product.output;
+  const SumsOutput::Kind kind = output.kind;
+  const size_t stride = product.filters.groups * product.filters.count;
+  const auto offsets = simd::load_as<Sums>(output.offsets + filter);
+  const F32x4 scales[] = {simd::load(output.scales + filter), simd::load(output.scales + filter + lanes)};
+  const F32x4 shifts[] = {simd::load(output.shifts + filter), simd::load(output.shifts + filter + lanes)};
+  const simd::ByteRounder round(output.zero_point.flip(), output.zero_point.at(0), output.clamp.low,
+                                output.clamp.high);
+  const auto clamp = [low = simd::splat(output.clamp.low), high = simd::splat(output.clamp.high)](F32x4 x) {
+    return simd::at_most(simd::at_least(x, low), high);
+  };
+  for (const Sums& sums : band) {
+    const F32x4 low = simd::to_floats(sums.low + offsets.low) * scales[0] + shifts[0];
+    const F32x4 high = simd::to_floats(sums.high + offsets.high) * scales[1] + shifts[1];
+    if (kind == SumsOutput::Kind::bytes) {
+      simd::store_bytes(static_cast<uint8_t*>(result) + at, width, round(low, high));
+    } else if (kind == SumsOutput::Kind::floats) {
+      store_words(static_cast<float*>(result) + at, width, clamp(low), clamp(high));
+    } else {
+      copy_bytes(reinterpret_cast<const std::byte*>(&sums), width * sizeof(int32_t),
+                 static_cast<std::byte*>(result) + at * sizeof(int32_t));
+    }
+    at += stride;
+  }
+}
+
+}  // namespace
+
+void pack_panel(const Filters& filters, const uint8_t* weights, const ZeroPoints& zero_points,
+                size_t first_filter, size_t panel, int8_t* packed) {
+  // Packed weights are signed, so that symmetric ones need no zero point taken off.
+  const int flip = zero_points.flip() ^ 0x80;
+  const Filters shape = filters;
+  const size_t run_length = shape.taps_per_run * shape.channels;
+  const size_t first = panel % shape.panels_per_group() * panel_width;
+#pragma GCC unroll 1
+  for (size_t lane = 0; lane < panel_width; ++lane) {
+    // Lanes past the last filter repeat it.
+    const size_t filter =
+        panel / shape.panels_per_group() * shape.count + std::min(first + lane, shape.count - 1);
+    const auto zero = static_cast<int8_t>(zero_points.at(first_filter + filter) - 128);
+    size_t written = 0;
+    const auto write = [&](int weight) {
+      packed[written / 2 * pair_bytes + 2 * lane + written % 2] = static_cast<int8_t>(weight);
+      ++written;
+    };
+    write(zero);
+    write(zero);
+    for (size_t run = 0; run < shape.taps; run += shape.taps_per_run) {
+      for (size_t tap = run; tap < run + shape.taps_per_run; ++tap) {
+#pragma GCC unroll 1
+        for (size_t channel = 0; channel < shape.channels; ++channel)
+          write(weights[filter * shape.filter_stride + channel * shape.channel_stride + tap] ^ flip);
+      }
+      if (run_length % 2 != 0) write(zero);
+    }
+  }
+}
+
+void centre_rows(const ImageWindow& window, const uint8_t* x, const ZeroPoints& zero_points, int16_t* centred,
+                 size_t begin, size_t end) {
+  const auto& [rows, columns, channels] = window;
+  const size_t row_size = columns.input * channels;
+  const size_t padded_size = columns.padded_input() * channels;
+  const size_t padded_rows = rows.padded_input();
+  const auto flip = static_cast<int16_t>(zero_points.flip());
+  for (size_t line = begin; line < end; ++line) {
+    int16_t* into = centred + line * padded_size;
+    const int64_t row = static_cast<int64_t>(line % padded_rows) - rows.pad_before;
+    if (row < 0 || row >= rows.input) {
+      std::fill_n(into, padded_size, 0);
+      continue;
+    }
+    if (padded_size > row_size) {
+      into = std::fill_n(into, columns.pad_before * channels, 0);
+      std::fill_n(into + row_size, columns.pad_after * channels, 0);
+    }
+    const uint8_t* from = x + (line / padded_rows * rows.input + row) * row_size;
+    const auto zero = static_cast<int16_t>(zero_points.at(line));
+    for (size_t i = 0; i < row_size; i += panel_width) {
+      const I16x8 values = simd::load_centred_bytes(from + i, flip, zero);
+      if (i + panel_width <= row_size) {
+        std::memcpy(into + i, &values, sizeof values);
+      } else {
+        copy_bytes(reinterpret_cast<const std::byte*>(&values), (row_size - i) * sizeof(int16_t),
+                   reinterpret_cast<std::byte*>(into + i));
+      }
+    }
+  }
+}
+
+void scale_list(std::span<float> into, std::span<const float> from, float factor, float divisor) {
+  if (from.size() == 1) {
+    std::ranges::fill(into, from[0] * factor / divisor);
+  } else {
+    std::ranges::transform(from, into.begin(), [=](float value) { return value * factor / divisor; });
+  }
+}
+
+void multiply_tiles(const IntegerProduct& product, const int16_t* centred, const int8_t* packed, void* result,
+                    size_t begin, size_t end) {
+  const Filters& filters = product.filters;
+  const size_t panels = filters.panels();
+  size_t all_corners[IntegerProduct::band_pixels];
+  Sums sums[IntegerProduct::band_pixels];
+  for (size_t tile = begin; tile < end; ++tile) {
+    const size_t pixel = tile / panels * IntegerProduct::band_pixels;
+    const std::span corners(all_corners, std::min(IntegerProduct::band_pixels, product.pixels - pixel));
+    if (tile == begin || tile % panels == 0) find_corners(product.window, pixel, corners);
+    const size_t group = tile % panels / filters.panels_per_group();
+    const size_t first = tile % filters.panels_per_group() * panel_width;
+    const int8_t* panel = packed + tile % panels * filters.panel_bytes();
+    if (filters.is_depthwise) {
+      sum_depthwise(product, centred + first, corners, panel, sums);
+    } else if ((simd::load_as<uint64_t>(panel) | simd::load_as<uint64_t>(panel + panel_width)) != 0) {
+      sum_band<true>(product, centred + group * filters.channels, corners, panel, sums);
+    } else {
+      sum_band<false>(product, centred + group * filters.channels, corners, panel, sums);
+    }
+    const size_t filter = group * filters.count + first;
+    finish_tile(product, {sums, corners.size()}, filter, std::min(panel_width, filters.count - first), result,
+                pixel * filters.groups * filters.count + filter);
+  }
+}
+
+}  // namespace firecrest
