@@ -20,6 +20,9 @@ constexpr StepMaker lean_step_makers[] = {
     make_random_step,
     make_search_step,
     make_recurrent_step,
+    make_suppression_step,
+    make_grid_sample_step,
+    make_fourier_step,
     make_convolution_step,
     make_pooling_step,
     make_planar_window_step,
@@ -35,6 +38,9 @@ constexpr StepMaker lean_step_makers[] = {
 };
 
 constexpr std::initializer_list<StepMaker> full_step_makers = {
+    make_roi_align_step,
+    make_deform_conv_step,
+    make_compress_step,
 };
 // clang-format on
 

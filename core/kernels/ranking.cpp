@@ -38,6 +38,8 @@ uint64_t key_at(const RankedLine& line, size_t index) {
 
 }  // namespace
 
+uint64_t ranking_key(double value) { return key_of(value); }
+
 std::vector<uint64_t> ranking_keys(const TensorView& tensor) {
   const bool is_float = dtypes::floats.contains(tensor.dtype);
   std::vector<uint64_t> keys = read_as<uint64_t>(tensor);

@@ -19,7 +19,8 @@ struct Ranked {
   uint32_t index;
 };
 
-/// The key of each element of a tensor of numbers or bools.
+uint64_t ranking_key(double value);
+/// The key of each element of a tensor of numbers or bools. A string's is its handle.
 std::vector<uint64_t> ranking_keys(const TensorView& tensor);
 
 /// Elements that lie `stride` apart.

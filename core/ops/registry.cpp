@@ -28,6 +28,9 @@ constexpr Family lean_families[] = {
     define_indexing,
     define_searches,
     define_recurrent,
+    define_suppression,
+    define_grid_sample,
+    define_fourier,
     define_convolutions,
     define_pooling,
     define_matmuls,
@@ -49,6 +52,10 @@ constexpr Family lean_families[] = {
 };
 
 constexpr std::initializer_list<Family> full_families = {
+    define_roi_pooling,
+    define_deformations,
+    define_subsets,
+    define_spectral_weights,
 };
 // clang-format on
 
