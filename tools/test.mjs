@@ -65,6 +65,10 @@ const SUITES = {
     ];
     for (const [node, backend] of runs) await run(node, ["tools/conformance/main.mjs", "--backend", backend]);
   },
+  async zoo() {
+    await buildOnce();
+    await run(process.execPath, ["tools/models/main.mjs", "--no-build", "--small"]);
+  },
   async size() {
     await buildOnce();
     checkSize();

@@ -35,7 +35,7 @@ async function compareEngines({ workloads, hosts, threadCounts, rounds: count, s
   const comparisons = [];
   for (const [model, { title, maxDifference }] of workloads) {
     const { folder, cases } = await ensureModel(model);
-    const inputs = cases[0]?.inputs ?? {};
+    const inputs = cases[0]?.steps[0]?.inputs ?? {};
     const modelLabel = `${title}, ${Object.values(inputs)[0]?.shape.join("x")}`;
     for (const [hostName, host] of hosts) {
       for (const threads of threadCounts) {

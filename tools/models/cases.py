@@ -1,74 +1,135 @@
-"""Seeded inputs for a model, and the outputs that onnxruntime gives for them."""
+"""How each kind of model is run on the samples. The catalog gives the kind, and each case's arguments."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-import onnxruntime
-from numpy.typing import NDArray
+import samples
+from huggingface_hub import hf_hub_download
+from oracle import Oracle, Tensors
+from recording import Case
+from tokenizers import BertWordPieceTokenizer, Tokenizer
 
-Tensors = dict[str, NDArray[Any]]
-
-# Token ids in BERT's uncased vocabulary.
-PAD, CLS, SEP = 0, 101, 102
-FIRST_WORD, VOCABULARY_SIZE = 1996, 30522
-
-
-def images(shape: list[int], random: np.random.Generator) -> Tensors:
-    """Noise with the mean and variance of a normalised photograph."""
-    return {"input": random.standard_normal(shape, dtype=np.float32)}
+MAX_NEW_TOKENS = 16
+WHISPER_RATE = 16000
+WHISPER_PROMPT = "<|startoftranscript|><|en|><|transcribe|><|notimestamps|>"
 
 
-def sentences(shape: list[int], random: np.random.Generator) -> Tensors:
-    """Random words between CLS and SEP. The first row is full; the others are padded."""
-    rows, length = shape
-    lengths = np.array([length, *random.integers(3, length, rows - 1)])
-    positions = np.arange(length)
-    mask = positions < lengths[:, None]
-    ids = np.where(mask, random.integers(FIRST_WORD, VOCABULARY_SIZE, shape), PAD)
-    ids[:, 0] = CLS
-    ids[np.arange(rows), lengths - 1] = SEP
-    second_half = mask & (positions > lengths[:, None] // 2)
-    tensors = {"input_ids": ids, "attention_mask": mask, "token_type_ids": second_half}
-    return {name: values.astype(np.int64) for name, values in tensors.items()}
+@dataclass
+class Subject:
+    """A model of the catalog, in the cache's folder `models`."""
+
+    models: Path
+    name: str
+    source: str
+    base: "Subject | None"
+
+    @cached_property
+    def oracle(self) -> Oracle:
+        return Oracle(self.models / self.name / "model.onnx")
+
+    def run(self, case: Case, inputs: Tensors) -> Case:
+        taken = {name: values for name, values in inputs.items() if name in self.oracle.input_shapes}
+        return case.run(self.name, self.oracle, taken)
 
 
-INPUT_KINDS: dict[str, Callable[[list[int], np.random.Generator], Tensors]] = {
-    "images": images,
-    "sentences": sentences,
-}
+def photographs(model: Subject, count: int, height: int, width: int) -> Case:
+    return model.run(Case(), {"input": samples.photographs(count, height, width)})
 
 
-def run_onnxruntime(model: Path, feeds: list[Tensors]) -> list[Tensors]:
-    """The outputs for each set of feeds, with onnxruntime's own rewrites turned off."""
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-    session = onnxruntime.InferenceSession(model, options)
-    names = [output.name for output in session.get_outputs()]
-    return [dict(zip(names, session.run(names, inputs), strict=True)) for inputs in feeds]
+def sentences(model: Subject, rows: int, length: int) -> Case:
+    """The first row is full; the others are padded."""
+    tokenizer = BertWordPieceTokenizer(hf_hub_download(model.source, "vocab.txt"))
+    tokenizer.enable_truncation(length)
+    tokenizer.enable_padding(length=length)
+    encoded = tokenizer.encode_batch(samples.TEXTS[:rows])
+    fields = {"input_ids": "ids", "attention_mask": "attention_mask", "token_type_ids": "type_ids"}
+    inputs = {
+        name: np.array([getattr(row, key) for row in encoded], np.int64) for name, key in fields.items()
+    }
+    return model.run(Case(), inputs)
 
 
-def store(tensors: Tensors, folder: Path, stem: str) -> dict[str, Any]:
-    """Writes each tensor's raw bytes to a file, and returns their descriptions."""
-    described = {}
-    for index, (name, values) in enumerate(tensors.items()):
-        file = f"{stem}-{index}.bin"
-        values.tofile(folder / file)
-        described[name] = {"dtype": values.dtype.name, "shape": values.shape, "file": file}
-    return described
+def phonemes(model: Subject, utterance: int) -> Case:
+    return model.run(Case(), samples.voice_feeds(utterance))
 
 
-def record_cases(model: Path, kind: str, shapes: list[list[int]]) -> list[dict[str, Any]]:
-    """Stores one case for each shape beside `model`, and returns their descriptions."""
-    random = np.random.default_rng(0)
-    feeds = [INPUT_KINDS[kind](shape, random) for shape in shapes]
-    results = run_onnxruntime(model, feeds)
-    return [
-        {
-            "inputs": store(inputs, model.parent, f"case{index}-input"),
-            "outputs": store(outputs, model.parent, f"case{index}-output"),
+def passengers(model: Subject, rows: int) -> Case:
+    table, _ = samples.passengers()
+    return model.run(Case(), {name: table[[name]].to_numpy()[:rows] for name in table})
+
+
+def audio_frames(model: Subject, rows: int, rate: int) -> Case:
+    """Silero's frames of 32 ms, each after the last 4 ms of the one before."""
+    size, context = rate * 32 // 1000, rate * 4 // 1000
+    clips = [samples.speech(row, rate) for row in range(rows)]
+    length = min(map(len, clips))
+    audio = np.stack([clip[:length] for clip in clips])
+    case = Case(carry={"stateN": "state"})
+    first: Tensors = {"state": np.zeros((2, rows, 128), np.float32), "sr": np.array(rate, np.int64)}
+    for start in range(0, length - size - context, size):
+        model.run(case, {"input": audio[:, start : start + context + size], **(first if start == 0 else {})})
+    return case
+
+
+def spectrogram_feeds(source: str, rows: int) -> Tensors:
+    # Only the environment that exports Whisper has this package.
+    from transformers import WhisperFeatureExtractor
+
+    clips = [samples.speech(row, WHISPER_RATE) for row in range(rows)]
+    features = WhisperFeatureExtractor.from_pretrained(source)(clips, sampling_rate=WHISPER_RATE)
+    return {"input_features": np.array(features.input_features, np.float32)}
+
+
+def spectrograms(model: Subject, rows: int) -> Case:
+    return model.run(Case(), spectrogram_feeds(model.source, rows))
+
+
+def decode(model: Subject, case: Case, prompts: list[str], end: str) -> Case:
+    """Decodes greedily from an empty cache. Shorter prompts are padded on the left."""
+    tokenizer = Tokenizer.from_file(hf_hub_download(model.source, "tokenizer.json"))
+    end_id = tokenizer.token_to_id(end)
+    tokenizer.enable_padding(direction="left", pad_id=end_id)
+    encoded = tokenizer.encode_batch(prompts, add_special_tokens=False)
+    inputs = {"input_ids": np.array([row.ids for row in encoded], np.int64)}
+    for name, shape in model.oracle.input_shapes.items():
+        if name.startswith("past_key_values."):
+            inputs[name] = np.zeros((len(prompts), shape[1], 0, shape[3]), np.float32)
+            case.carry[name.replace("past_key_values", "present")] = name
+
+    mask = np.array([row.attention_mask for row in encoded], np.int64)
+    tokens = np.zeros((len(prompts), 0), np.int64)
+    while tokens.shape[1] < MAX_NEW_TOKENS and not (tokens == end_id).any(1).all():
+        has_cache = tokens.size > 0
+        positions = (mask.cumsum(1) - 1).clip(0)
+        inputs |= {
+            "attention_mask": mask,
+            "position_ids": positions[:, -1:] if has_cache else positions,
+            "use_cache_branch": np.array([has_cache]),
         }
-        for index, (inputs, outputs) in enumerate(zip(feeds, results, strict=True))
-    ]
+        model.run(case, inputs)
+        tokens = np.hstack([tokens, case.values["input_ids"]])
+        inputs, mask = {}, np.pad(mask, ((0, 0), (0, 1)), constant_values=1)
+    case.text = [tokenizer.decode(row[(row == end_id).cumsum() == 0].tolist()).strip() for row in tokens]
+    return case
+
+
+def transcripts(model: Subject, rows: int) -> Case:
+    """The model is Whisper's decoder, and its base the encoder."""
+    assert model.base
+    case = Case(carry={"last_hidden_state": "encoder_hidden_states"}, greedy=True)
+    model.base.run(case, spectrogram_feeds(model.source, rows))
+    return decode(model, case, [WHISPER_PROMPT] * rows, "<|endoftext|>")
+
+
+def chats(model: Subject, *questions: str) -> Case:
+    prompts = [f"<|im_start|>user\n{question}<|im_end|>\n<|im_start|>assistant\n" for question in questions]
+    return decode(model, Case(greedy=True), prompts, "<|im_end|>")
+
+
+KINDS: dict[str, Callable[..., Case]] = {
+    kind.__name__: kind
+    for kind in (photographs, sentences, phonemes, passengers, audio_frames, spectrograms, transcripts, chats)
+}

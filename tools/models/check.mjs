@@ -1,36 +1,75 @@
-// Checks one model, in one configuration, against its stored cases.
-import { join } from "node:path";
+// Measures one model, in one configuration, against its stored cases. It needs a process of its own, because
+// the package reads each of its binaries only once.
+import fs from "node:fs";
+import { mock } from "node:test";
 import { load } from "firecrest";
-import { readTensors, relativeError } from "./tensors.mjs";
+import { replay } from "./replay.mjs";
 
-const MAX_RELATIVE_ERROR = 1e-4;
-
-/** @typedef {{ simd: "baseline" | "relaxed", threads: number }} Configuration */
-/** @typedef {{ error: string, operators: string, steps: string, faults: string[] }} Verdict */
+/** @import { Model } from "firecrest" */
 
 /**
- * @param {import("./zoo.mjs").CachedModel & Configuration} job
- * @returns {Promise<Verdict>}
+ * @typedef {object} Job
+ * @property {string} name
+ * @property {Record<string, string>} files The file of each model that the cases run.
+ * @property {"baseline" | "relaxed"} simd
+ * @property {number} threads
  */
-export default async function check({ folder, cases, simd, threads }) {
-  const model = await load(join(folder, "model.onnx"), { backend: "cpu", simd, threads });
+
+/**
+ * @typedef {object} Findings
+ * @property {number | null} error Null for NaN, which JSON lacks.
+ * @property {"lean" | "full"} binary
+ * @property {import("firecrest").Stats} stats
+ * @property {string[]} referenceOperators The types of the profiled steps that ran on reference kernels.
+ */
+
+/**
+ * @param {import("./zoo.mjs").CachedModel & Job} job
+ * @returns {Promise<Findings>}
+ */
+export default async function check({ name, files, folder, cases, simd, threads }) {
+  const { models, binary } = await loadModels(files, { backend: "cpu", worker: false, simd, threads });
+  const subject = models[name];
+  if (subject.threads !== threads) throw new Error(`It got ${subject.threads} of ${threads} threads.`);
+
+  /** @type {Set<string>} */
+  const referenceOperators = new Set();
+  /** @type {Parameters<typeof replay>[3]} */
+  const inspect = async (model, feeds) => {
+    if (model !== subject || (await model.stats()).steps.reference === 0) return;
+    for (const { backend, operator } of await model.profile(feeds)) {
+      if (backend === "reference") referenceOperators.add(operator);
+    }
+  };
   let error = 0;
   // The first case runs again at the end, in memory that was bound to other shapes meanwhile.
-  for (const { inputs, outputs } of [...cases, ...cases.slice(0, 1)]) {
-    const results = await model.run(await readTensors(folder, inputs));
-    error = Math.max(error, relativeError(results, await readTensors(folder, outputs)));
+  for (const recorded of [...cases, ...cases.slice(0, 1)]) {
+    error = Math.max(error, await replay(recorded, folder, models, inspect));
   }
-  const { operators, steps } = await model.stats();
+  const stats = await subject.stats();
+  for (const model of Object.values(models)) await model.dispose();
+  return { error, binary, stats, referenceOperators: [...referenceOperators] };
+}
 
-  const faults = [];
-  if (!(error <= MAX_RELATIVE_ERROR)) faults.push(`error above ${MAX_RELATIVE_ERROR.toExponential()}`);
-  if (model.threads !== threads) faults.push(`got ${model.threads} of ${threads} threads`);
-  if (steps.reference !== 0) faults.push(`${steps.reference} steps on reference kernels`);
-  await model.dispose();
+/**
+ * Also tells which binary the package turned to, by the files that it read.
+ * @param {Job["files"]} files
+ * @param {import("firecrest").LoadOptions} options
+ * @returns {Promise<{ models: Record<string, Model>, binary: Findings["binary"] }>}
+ */
+async function loadModels(files, options) {
+  const reads = mock.method(fs, "readFileSync");
+  /** @type {Record<string, Model>} */
+  const models = {};
+  for (const [name, file] of Object.entries(files)) models[name] = await load(file, options);
+  const binaries = reads.mock.calls
+    .map((call) => `${call.arguments[0]}`)
+    .filter((path) => path.endsWith(".wasm"));
+  reads.mock.restore();
+  if (binaries.length === 0)
+    throw new Error("The package read its binary in a way that this check cannot see.");
   return {
-    error: error.toExponential(1),
-    operators: `${operators.imported} → ${operators.optimized}`,
-    steps: String(steps.cpu),
-    faults,
+    models,
+    binary: binaries.some((path) => /firecrest-full-\w+\.wasm$/.test(path)) ? "full" : "lean",
   };
 }

@@ -1,4 +1,4 @@
-// What the commands `models` and `bench` share in reading arguments and printing results.
+// What the commands `zoo` and `bench` share in reading arguments and printing results.
 
 /**
  * The entries of `table` that were asked for, or all of them if none was.

@@ -12,16 +12,12 @@ const TIMEOUT_MS = 600_000;
  * @returns {Promise<unknown>}
  */
 export async function callInFreshNode(module, argument) {
-  const child = fork(
-    new URL("fresh_node_child.mjs", import.meta.url),
-    [module.href, JSON.stringify(argument)],
-    {
-      execPath: await ensureModernNode(),
-      execArgv: [],
-      stdio: ["ignore", process.stderr, process.stderr, "ipc"],
-      timeout: TIMEOUT_MS,
-    },
-  );
+  const child = fork(new URL("fresh_node_child.mjs", import.meta.url), [module.href], {
+    execPath: await ensureModernNode(),
+    execArgv: [],
+    stdio: ["ignore", process.stderr, process.stderr, "ipc"],
+    timeout: TIMEOUT_MS,
+  });
   /** @type {{ result?: unknown, error?: string } | undefined} */
   let reply;
   child.once("message", (message) => {
@@ -29,6 +25,7 @@ export async function callInFreshNode(module, argument) {
     // An engine's idle threads could keep the process alive.
     child.kill();
   });
+  child.send(argument);
   const [status, signal] = await once(child, "close");
   if (!reply) throw new Error(`Node crashed or timed out (${signal ?? `status ${status}`}).`);
   if (reply.error !== undefined) throw new Error(reply.error);

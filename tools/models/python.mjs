@@ -5,6 +5,7 @@ import { createCondaPrefix, findConda } from "../setup/conda.mjs";
 import { ensurePython, installOnce, repositoryRoot, runToStderr, sha256 } from "../setup/index.mjs";
 
 const REQUIREMENTS = join(repositoryRoot, "tools/models/requirements.txt");
+const LIGHT_REQUIREMENTS = "tools/models/requirements-light.txt";
 
 /** The versions match requirements.txt, so that pip keeps these builds. */
 const CPU_PYTORCH = ["python=3.12", "pip", "pytorch-cpu=2.13.0", "torchvision=0.28.0=cpu*"];
@@ -24,8 +25,10 @@ async function ensurePyTorch() {
  * Runs a script of this folder. Its output goes to stderr, which keeps stdout for reports.
  * @param {string} script
  * @param {string[]} [args]
+ * @param {{ light?: boolean }} [options] `light` takes the environment that has no PyTorch.
  */
-export async function runPython(script, args = []) {
+export async function runPython(script, args = [], { light = false } = {}) {
   const path = join(repositoryRoot, "tools/models", script);
-  await runToStderr(await ensurePyTorch(), [path, ...args], { env: { OMP_NUM_THREADS: "1" } });
+  const python = await (light ? ensurePython(LIGHT_REQUIREMENTS) : ensurePyTorch());
+  await runToStderr(python, [path, ...args], { env: { OMP_NUM_THREADS: "1" } });
 }

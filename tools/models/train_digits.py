@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from cases import run_onnxruntime
 from exporters import export
 from mlxtend.data import mnist_data
+from oracle import Oracle
 from torch import nn
 from torch.nn import functional
 
@@ -89,7 +89,7 @@ def main() -> None:
         nn.Sequential(network, nn.Softmax(1)),
         model,
         examples={"image": torch.zeros(2, 1, SIDE, SIDE)},
-        input_axes={0: "batch"},
+        inputs={"image": {0: "batch"}},
         outputs={"probabilities": {0: "batch"}},
         exporter="torchscript",
         opset=17,
@@ -97,7 +97,7 @@ def main() -> None:
         fold_constants=False,
     )
 
-    probabilities = run_onnxruntime(model, [{"image": images}])[0]["probabilities"]
+    probabilities = Oracle(model).run({"image": images})["probabilities"]
     correct = np.sum(probabilities[held_out].argmax(1) == labels[held_out])
     print(f"{correct} of {HELD_OUT} held-out digits are classified correctly.")
     first_of_each = [held_out[labels[held_out] == digit][0] for digit in range(10)]

@@ -1,24 +1,18 @@
-"""The ways to turn a Hugging Face repository into an ONNX file. The catalog names them."""
+"""Vision models and text encoders, exported from PyTorch."""
 
-import shutil
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import onnx
+import samples
 import timm
 import torch
+import transformers
 from caffe2_style import build_resnet
-from exporters import export
-from huggingface_hub import hf_hub_download
-from transformers import AutoModel
+from exporters import Function, export
 
 TOKEN_AXES = {0: "batch", 1: "sequence"}
-
-
-def published(source: str, target: Path, *, file: str) -> None:
-    """Takes an ONNX file as its authors exported it."""
-    shutil.copyfile(hf_hub_download(source, file), target)
+IMAGE_AXES = {0: "batch", 2: "height", 3: "width"}
 
 
 def image_classifier(source: str, target: Path, **options: Any) -> None:
@@ -28,7 +22,24 @@ def image_classifier(source: str, target: Path, **options: Any) -> None:
         target,
         # The dynamo exporter would fix an axis whose example has size 1.
         examples={"input": torch.zeros(2, 3, 224, 224)},
-        input_axes={0: "batch"},
+        inputs={"input": {0: "batch"}},
+        outputs={"logits": {0: "batch"}},
+        **options,
+    )
+
+
+def untrained_classifier(source: str, target: Path, **options: Any) -> None:
+    """Exports a timm architecture with seeded random weights, and a dynamic batch and image size."""
+    torch.manual_seed(0)
+    # Normalising by the statistics of photographs keeps the signal from fading on its way through the layers.
+    model = timm.create_model(source, bn_momentum=1.0)
+    photographs = torch.from_numpy(samples.photographs(8, 224, 224))
+    model.train()(photographs)
+    export(
+        model,
+        target,
+        examples={"input": photographs[:2]},
+        inputs={"input": IMAGE_AXES},
         outputs={"logits": {0: "batch"}},
         **options,
     )
@@ -68,22 +79,38 @@ def text_encoder(source: str, target: Path, *, attention: str, pooled: bool = Fa
     if pooled:
         outputs["sentence_embedding"] = {0: "batch"}
     export(
-        TextEncoder(AutoModel.from_pretrained(source, attn_implementation=attention), pooled),
+        TextEncoder(transformers.AutoModel.from_pretrained(source, attn_implementation=attention), pooled),
         target,
         examples={
             "input_ids": torch.ones_like(mask),
             "attention_mask": mask,
             "token_type_ids": torch.zeros_like(mask),
         },
-        input_axes=TOKEN_AXES,
+        inputs=dict.fromkeys(("input_ids", "attention_mask", "token_type_ids"), TOKEN_AXES),
         outputs=outputs,
         **options,
     )
 
 
-RECIPES: dict[str, Callable[..., None]] = {
-    "published": published,
-    "image_classifier": image_classifier,
-    "caffe2_resnet": caffe2_resnet,
-    "text_encoder": text_encoder,
-}
+def task_model(source: str, target: Path, *, task: str, **options: Any) -> None:
+    """Exports a Transformers model with its head. `task` is what follows AutoModelFor in the class's name."""
+    image = {"input": torch.zeros(2, 3, 224, 224)}
+    mask = torch.tensor([[1] * 8, [1] * 5 + [0] * 3])
+    examples, axes, outputs = {
+        "ImageClassification": (image, {0: "batch"}, ["logits"]),
+        "ObjectDetection": (image, IMAGE_AXES, ["logits", "pred_boxes"]),
+        "SequenceClassification": (
+            {"input_ids": torch.ones_like(mask), "attention_mask": mask},
+            TOKEN_AXES,
+            ["logits"],
+        ),
+    }[task]
+    model = getattr(transformers, f"AutoModelFor{task}").from_pretrained(source)
+    export(
+        Function(model, lambda *inputs: model(*inputs).to_tuple()[: len(outputs)]),
+        target,
+        examples=examples,
+        inputs=dict.fromkeys(examples, axes),
+        outputs={name: {0: "batch"} for name in outputs},
+        **options,
+    )
