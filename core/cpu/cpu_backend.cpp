@@ -41,6 +41,8 @@ constexpr std::initializer_list<StepMaker> full_step_makers = {
     make_roi_align_step,
     make_deform_conv_step,
     make_compress_step,
+    make_response_normalization_step,
+    make_cache_update_step,
 };
 // clang-format on
 

@@ -20,6 +20,8 @@ StepPointer make_indexing_step(const Operator& op, const ThreadPool& pool);
 StepPointer make_mask_step(const Operator& op, const ThreadPool& pool);
 StepPointer make_cumulative_step(const Operator& op, const ThreadPool& pool);
 StepPointer make_random_step(const Operator& op, const ThreadPool& pool);
+StepPointer make_response_normalization_step(const Operator& op, const ThreadPool& pool);
+StepPointer make_cache_update_step(const Operator& op, const ThreadPool& pool);
 StepPointer make_search_step(const Operator& op, const ThreadPool& pool);
 StepPointer make_recurrent_step(const Operator& op, const ThreadPool& pool);
 StepPointer make_suppression_step(const Operator& op, const ThreadPool& pool);

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/onnx/outline.h"
+#include "core/onnx/shortened_scan.h"
 #include "core/onnx/value_types.h"
 #include "core/ops/body_fitting.h"
 
@@ -79,8 +80,11 @@ void BodyImporter::add_bodies(Draft& draft, const NodeProto& node, const Scope& 
 
 // At opset 8, each value has a batch axis. That is a Scan over the batch, with today's Scan as its body.
 void BodyImporter::add_batched_scan(Draft& draft, const NodeProto& node, const Scope& outer) {
-  if (draft.inputs.empty() || draft.inputs[0]) draft.refuse("a Scan with sequence_lens");
-  draft.inputs.erase(draft.inputs.begin());
+  if (draft.inputs.empty()) draft.reject({"It has no inputs."});
+  // The lengths, if there are any, go after the other inputs.
+  std::ranges::rotate(draft.inputs, draft.inputs.begin() + 1);
+  const bool has_lengths = draft.inputs.back() != nullptr;
+  if (!has_lengths) draft.inputs.pop_back();
   const size_t own_inputs = draft.inputs.size();
   const Body item = std::make_shared<Graph>(draft.graph.make_relative());
   Draft inner{*item, draft.def, draft.name, 9, {}, draft.attributes};
@@ -106,8 +110,11 @@ void BodyImporter::add_batched_scan(Draft& draft, const NodeProto& node, const S
   for (const std::string_view name : node.captures)
     scope.define(name, outer.find(name) ? item->inputs()[capture++] : nullptr);
 
+  std::optional<ShortenedScan> shortened;
+  if (has_lengths) shortened.emplace(inner);
   add_bodies(inner, node, scope);
   inner.add_to_graph();
+  if (shortened) shortened->pad_outputs(inner);
   for (Variable* result : *inner.results) item->add_output(concat({"item", item->outputs().size()}), *result);
   draft.wanted_outputs = inner.wanted_outputs;
 }

@@ -14,6 +14,8 @@ void refuse_batch_statistics(Draft& draft);
 void normalize_per_activation(Draft& draft);
 void softmax_over_trailing_axes(Draft& draft);
 void repeat_group_parameters(Draft& draft);
+void standardize_by_flags(Draft& draft);
+void whole_norm_order(Draft& draft);
 
 // old_resize.cpp
 void upsample_scales_as_list(Draft& draft);

@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "core/onnx/old_forms.h"
 
 namespace firecrest::onnx {
@@ -44,6 +46,25 @@ void repeat_group_parameters(Draft& draft) {
     Variable& repeats = b.add("Div", {&b.size_of(draft.input(0), 1), &b.size_of(values, 0)});
     draft.inputs[input] = &b.reshape(b.add("Expand", {&b.unsqueeze(values, {1}), &repeats}), {-1});
   }
+}
+
+// The experimental form, as ONNX Runtime still runs it.
+void standardize_by_flags(Draft& draft) {
+  if (draft.attributes.has("axes")) return;
+  const bool joins_channels = draft.take_integer("across_channels").value_or(0) != 0;
+  const Ints axes = joins_channels ? Ints{0, 1, 2, 3} : Ints{0, 2, 3};
+  draft.attributes.set("axes", axes);
+  if (draft.take_integer("normalize_variance").value_or(1) != 0) return;
+  Builder b = draft.builder();
+  draft.results = {
+      {&b.add("Sub", {&draft.input(0), &b.add("ReduceMean", {&draft.input(0), &b.ints(axes)})})}};
+}
+
+// It was a float.
+void whole_norm_order(Draft& draft) {
+  const float p = draft.take_real("p").value_or(2);
+  if (p != std::floor(p) || std::abs(p) > 0x1p24F) draft.refuse("a p that is no whole number");
+  draft.attributes.set("p", static_cast<int64_t>(p));
 }
 
 }  // namespace firecrest::onnx

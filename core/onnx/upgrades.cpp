@@ -237,6 +237,10 @@ constexpr Upgrade upgrades[] = {
     {"BatchNormalization", 9, normalize_per_activation},
     {"Softmax", 13, softmax_over_trailing_axes},
     {"LogSoftmax", 13, softmax_over_trailing_axes},
+    {"Hardmax", 13, softmax_over_trailing_axes},
+    {"MeanVarianceNormalization", 9, standardize_by_flags},
+    {"LpPool", 2, whole_norm_order},
+    {"GlobalLpPool", 2, whole_norm_order},
     {"GroupNormalization", 21, repeat_group_parameters},
     {"Selu", 6, round_selu_defaults},
     {"OneHot", 11, ignore_negative_indices},
@@ -267,6 +271,7 @@ Variable& scalar_like_data(const Draft& draft, float value) {
 
 std::string_view current_name(std::string_view op_type) {
   if (op_type == "Upsample") return "Resize";
+  if (op_type == "DynamicSlice") return "Slice";
   return op_type == "Scatter" ? "ScatterElements" : op_type;
 }
 

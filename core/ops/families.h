@@ -33,6 +33,8 @@ void define_subsets(OpDefs& ops);
 void define_spectral_weights(OpDefs& ops);
 void define_convolutions(OpDefs& ops);
 void define_pooling(OpDefs& ops);
+/// In pooling.cpp.
+void define_lp_pooling(OpDefs& ops);
 void define_resize(OpDefs& ops);
 void define_quantization(OpDefs& ops);
 void define_integer_products(OpDefs& ops);
@@ -41,6 +43,8 @@ void define_qlinear_products(OpDefs& ops);
 void define_qlinear_wrappers(OpDefs& ops);
 void define_scatters(OpDefs& ops);
 void define_random(OpDefs& ops);
+/// In random.cpp.
+void define_multinomial(OpDefs& ops);
 void define_matmuls(OpDefs& ops);
 void define_block_quantized(OpDefs& ops);
 void define_normalizations(OpDefs& ops);
@@ -48,6 +52,13 @@ void define_reductions(OpDefs& ops);
 void define_masks(OpDefs& ops);
 void define_cumulative(OpDefs& ops);
 void define_einsum(OpDefs& ops);
+void define_rare_formulas(OpDefs& ops);
+void define_rare_normalizations(OpDefs& ops);
+void define_rare_movement(OpDefs& ops);
+void define_unfolding(OpDefs& ops);
+void define_determinant(OpDefs& ops);
+void define_losses(OpDefs& ops);
+void define_experimental(OpDefs& ops);
 void define_control_flow(OpDefs& ops);
 
 }  // namespace firecrest

@@ -6,6 +6,7 @@
 #include "core/ops/element_offsets.h"
 #include "core/ops/families.h"
 #include "core/ops/operand_checks.h"
+#include "core/ops/same_shape.h"
 
 namespace firecrest {
 namespace {
@@ -198,16 +199,11 @@ OpDef& describe_grouped(OpDef& op) {
 
 Replacement divide_by_norm(const Operator& op, Builder& b) {
   const int64_t p = op.attributes().integer("p");
-  if (p != 1 && p != 2) reject({"p must be 1 or 2, not ", p, "."});
+  if (p != 1 && p != 2) reject({op.describe(), ": p must be 1 or 2, not ", p, "."});
   Variable& x = op.input(0);
   Variable& norm = b.add(p == 1 ? "ReduceL1" : "ReduceL2", {&x, &b.ints({op.attributes().integer("axis")})});
   Variable& is_zero = b.add("Equal", {&norm, &b.scalar(0, x.dtype())});
   return b.add("Div", {&x, &b.add("Where", {&is_zero, &b.scalar(INFINITY, x.dtype()), &norm})});
-}
-
-void infer_along_axis(Inference& in) {
-  axis_of(in.attributes(), in.shape(0).size());
-  in.set_shape(in.shape(0));
 }
 
 /// A row that holds NaN or +inf, or nothing but -inf, becomes all NaN, as the formula has it.

@@ -132,6 +132,48 @@ Replacement reduce_images(std::string_view op_type, const Operator& op, Builder&
   return b.add(op_type, {&x, &spatial_axes_of(x, b)}, {{"noop_with_empty_axes", int64_t{1}}});
 }
 
+/// (the `sum` of |X|^p)^(1 / p).
+template <typename Sum>
+Variable& lp_norm(const Operator& op, Builder& b, const Sum& sum) {
+  const int64_t p = op.attributes().integer("p");
+  if (p < 1) reject({op.describe(), ": p must be at least 1, not ", p, "."});
+  // Powers soon overflow 16 bits.
+  const DType dtype = op.output().dtype();
+  const DType real = dtype == DType::float64 ? dtype : DType::float32;
+  Variable& x = b.cast(op.input("X"), real);
+  if (p == 2) return b.cast(b.add("Sqrt", {&sum(b.add("Mul", {&x, &x}))}), dtype);
+  const auto power = static_cast<double>(p);
+  Variable& total = sum(b.add("Pow", {&b.add("Abs", {&x}), &b.scalar(power, real)}));
+  return b.cast(b.add("Pow", {&total, &b.scalar(1 / power, real)}), dtype);
+}
+
+/// Windows that `ceil_mode` lets hang over the end would be averaged over fewer taps, so they get padding.
+Variable& average_over_whole_windows(Variable& x, Attributes window, Builder& b) {
+  Variable& averaged = b.add("AveragePool", {&x}, window.set("count_include_pad", int64_t{1}));
+  const Ints strides = window.has("strides") ? window.ints("strides") : Ints();
+  if (!window.flag("ceil_mode") || window.text("auto_pad") != "NOTSET" || strides.empty()) return averaged;
+  Ints pads = window.has("pads") ? window.ints("pads") : Ints();
+  pads.resize(2 * strides.size());
+  for (size_t axis = 0; axis < strides.size(); ++axis) pads[strides.size() + axis] += strides[axis] - 1;
+  Variable& padded = b.add("AveragePool", {&x}, window.set("pads", pads).set("ceil_mode", int64_t{0}));
+  return b.add("Slice", {&padded, &b.ints(Ints(strides.size() + 2)), &b.add("Shape", {&averaged})});
+}
+
+Replacement lp_pool(const Operator& op, Builder& b) {
+  double taps = 1;
+  for (const int64_t size : op.attributes().ints("kernel_shape")) taps *= static_cast<double>(size);
+  return lp_norm(op, b, [&](Variable& powers) -> Variable& {
+    Variable& mean = average_over_whole_windows(powers, Attributes(op.attributes()).erase("p"), b);
+    return b.add("Mul", {&mean, &b.scalar(taps, mean.dtype())});
+  });
+}
+
+Replacement global_lp_pool(const Operator& op, Builder& b) {
+  return lp_norm(op, b, [&](Variable& powers) -> Variable& {
+    return b.add("ReduceSum", {&powers, &spatial_axes_of(powers, b)}, {{"noop_with_empty_axes", int64_t{1}}});
+  });
+}
+
 OpDef& describe_pool(OpDef& op, DTypeSet dtypes, size_t lowest_rank, size_t highest_rank) {
   op.input("X", dtypes).rank(lowest_rank, highest_rank).output("Y", Like{"X"});
   return with_window_attributes(op)
@@ -177,6 +219,17 @@ void define_pooling(OpDefs& ops) {
   describe_channels_last(ops.emplace_back("AveragePoolNhwc", "AveragePool on channels-last images."))
       .integer("count_include_pad", 0)
       .decompose([](const Operator& op, Builder& b) { return pool_channels_first("AveragePool", op, b); });
+}
+
+void define_lp_pooling(OpDefs& ops) {
+  describe_pool(ops.emplace_back("LpPool", "The p-norm of each window."), dtypes::floats, 3, max_rank)
+      .integer("p", 2)
+      .infer(infer_channels_first)
+      .decompose(lp_pool);
+
+  describe_global(ops.emplace_back("GlobalLpPool", "The p-norm of each channel of each image."))
+      .integer("p", 2)
+      .decompose(global_lp_pool);
 }
 
 }  // namespace firecrest

@@ -56,6 +56,15 @@ constexpr std::initializer_list<Family> full_families = {
     define_deformations,
     define_subsets,
     define_spectral_weights,
+    define_rare_formulas,
+    define_rare_normalizations,
+    define_rare_movement,
+    define_lp_pooling,
+    define_unfolding,
+    define_determinant,
+    define_losses,
+    define_multinomial,
+    define_experimental,
 };
 // clang-format on
 

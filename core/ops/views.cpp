@@ -123,17 +123,35 @@ void infer_unsqueeze(Inference& in) {
 }
 
 void infer_dropout(Inference& in) {
+  const bool trains = in.has(2) && in.ints(2) == Ints{1};
+  const auto ratio =
+      trains && in.has(1) && dtypes::floats.contains(in.dtype(1)) ? in.numbers(1) : std::nullopt;
+  if (ratio && !(ratio->size() == 1 && ratio->front() >= 0 && ratio->front() < 1))
+    reject({"The ratio must be one number from 0 to below 1."});
   in.output() = in.type(0);
   if (in.wants(1)) in.set_shape(in.shape(0), 1);
 }
 
+/// Where a run does not train after all, the ratio is 0, which keeps every element as it is.
+Replacement drop_at_random(const Operator& op, Builder& b) {
+  const DType dtype = op.output().dtype();
+  const DType real = dtype == DType::float64 ? dtype : DType::float32;
+  Variable& data = b.cast(op.input("data"), real);
+  Variable* given = op.optional_input("ratio");
+  Variable& zero = b.scalar(0, real);
+  Variable& ratio = b.reshape(b.add("Where", {&op.input("training_mode"),
+                                              given ? &b.cast(*given, real) : &b.scalar(0.5, real), &zero}),
+                              {});
+  Attributes seeding;
+  if (op.attributes().has("seed")) seeding.set("seed", static_cast<float>(op.attributes().integer("seed")));
+  Variable& mask = b.add("GreaterOrEqual", {&b.add("RandomUniformLike", {&data}, seeding), &ratio});
+  Variable& scaled = b.add("Div", {&data, &b.add("Sub", {&b.scalar(1, real), &ratio})});
+  return std::vector{&b.cast(b.add("Where", {&mask, &scaled, &zero}), dtype), &mask};
+}
+
 Replacement decompose_dropout(const Operator& op, Builder& b) {
   const Variable* training = op.optional_input("training_mode");
-  if (training && training->type().elements != Dims{0}) {
-    fail(ErrorCode::unsupported_model,
-         {"Dropout runs only for inference, so training_mode must be a constant false. Export the model in "
-          "evaluation mode."});
-  }
+  if (training && training->type().elements != Dims{0}) return drop_at_random(op, b);
   Variable& data = op.input("data");
   std::vector<Variable*> outputs(op.outputs().size());
   outputs[0] = &data;
@@ -192,7 +210,7 @@ void define_views(OpDefs& ops) {
       .infer(infer_unsqueeze)
       .view();
 
-  ops.emplace_back("Dropout", "As in inference: its input, unchanged, and a mask that is all true.")
+  ops.emplace_back("Dropout", "Its input; in training, with a random share zeroed and the rest scaled up.")
       .input("data", dtypes::floats | dtypes::float8s)
       .input("ratio", dtypes::floats | dtypes::float8s)
       .optional()
@@ -202,6 +220,7 @@ void define_views(OpDefs& ops) {
       .output("mask", DType::boolean)
       .optional()
       .optional_attribute("seed", AttributeKind::integer)
+      .random()
       .infer(infer_dropout)
       .decompose(decompose_dropout);
 }
