@@ -27,6 +27,7 @@ constexpr StepMaker lean_step_makers[] = {
     make_pooling_step,
     make_planar_window_step,
     make_matmul_step,
+    make_attention_step,
     make_block_quantized_step,
     make_normalization_step,
     make_reduction_step,

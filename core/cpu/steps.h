@@ -39,6 +39,7 @@ StepPointer make_bytes_step(const Operator& op, const ThreadPool& pool);
 StepPointer make_pooling_step(const Operator& op, const ThreadPool& pool);
 StepPointer make_planar_window_step(const Operator& op, const ThreadPool& pool);
 StepPointer make_matmul_step(const Operator& op, const ThreadPool& pool);
+StepPointer make_attention_step(const Operator& op, const ThreadPool& pool);
 StepPointer make_block_quantized_step(const Operator& op, const ThreadPool& pool);
 StepPointer make_normalization_step(const Operator& op, const ThreadPool& pool);
 StepPointer make_reduction_step(const Operator& op, const ThreadPool& pool);

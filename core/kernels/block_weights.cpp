@@ -139,8 +139,8 @@ void BlockWeights::multiply_row(const float* prepared, const float* bias, size_t
 
 void BlockWeights::multiply_rows(const float* a, size_t rows, const float* bias, size_t first_column,
                                  float* result) const {
-  Panel panel;
-  panel.width = std::min(panel_columns, columns_ - first_column);
+  alignas(PanelRow) float weights[panel_depth * panel_columns];
+  Panel panel{weights, 0, std::min(panel_columns, columns_ - first_column)};
   result += first_column;
   const PanelRow start = load_bias(bias, first_column, panel.width);
   for (size_t row = 0; row < rows; ++row) store_row(result + row * columns_, panel.width, start);
@@ -152,8 +152,8 @@ void BlockWeights::multiply_rows(const float* a, size_t rows, const float* bias,
   PanelRow zeros{simd::splat(usual_zero_point_), simd::splat(usual_zero_point_)};
   const uint32_t* line = block_at(first_column, 0);
   size_t left_in_block = 0;
-  for (size_t k = 0; k < depth_; k += Panel::max_depth) {
-    panel.depth = std::min(Panel::max_depth, depth_ - k);
+  for (size_t k = 0; k < depth_; k += panel_depth) {
+    panel.depth = std::min(panel_depth, depth_ - k);
     for (size_t at = 0; at < panel.depth; left_in_block -= line_fields, line += panel_columns) {
       if (left_in_block == 0) {
         scales = load_floats(line);
@@ -164,11 +164,12 @@ void BlockWeights::multiply_rows(const float* a, size_t rows, const float* bias,
       I32x4 low = load_words(line);
       I32x4 high = load_words(line + lanes);
       for (const size_t end = at + line_fields; at < end; ++at, low >>= bits, high >>= bits) {
-        panel.rows[at] = {(to_floats(low & mask) - zeros.low) * scales.low,
-                          (to_floats(high & mask) - zeros.high) * scales.high};
+        store_row(weights + at * panel_columns, panel_columns,
+                  {(to_floats(low & mask) - zeros.low) * scales.low,
+                   (to_floats(high & mask) - zeros.high) * scales.high});
       }
     }
-    panel.multiply(a + k, {depth_, 1}, rows, true, result, columns_);
+    multiply_by_panel(a + k, {depth_, 1}, rows, panel, true, result, columns_);
   }
 }
 

@@ -13,11 +13,11 @@ using simd::F32x4;
 constexpr size_t tile_rows = 4;
 
 template <size_t Rows>
-void multiply_tile(const float* a, MatrixLayout layout, const Panel& panel, bool accumulates, float* result,
+void multiply_tile(const float* a, MatrixLayout layout, Panel panel, bool accumulates, float* result,
                    size_t result_stride) {
   PanelRow sums[Rows] = {};
   for (size_t k = 0; k < panel.depth; ++k, a += layout.column_stride) {
-    const PanelRow b = panel.rows[k];
+    const PanelRow b = load_row(panel.rows + k * panel_columns, panel_columns);
     for (size_t row = 0; row < Rows; ++row) {
       const F32x4 factor = simd::splat(a[row * layout.row_stride]);
       sums[row] = {simd::multiply_add(factor, b.low, sums[row].low),
@@ -31,44 +31,44 @@ void multiply_tile(const float* a, MatrixLayout layout, const Panel& panel, bool
   }
 }
 
-}  // namespace
-
-void Panel::fill(const float* b, MatrixLayout layout) {
-  for (size_t k = 0; k < depth; ++k) {
+void fill_panel(const float* b, MatrixLayout layout, size_t depth, size_t width, float* into) {
+  for (size_t k = 0; k < depth; ++k, into += panel_columns) {
     const float* row = b + layout.offset(k, 0);
     if (layout.column_stride == 1) {
-      rows[k] = load_row(row, width);
+      store_row(into, panel_columns, load_row(row, width));
       continue;
     }
-    float gathered[panel_columns] = {};
-    for (size_t column = 0; column < width; ++column) gathered[column] = row[column * layout.column_stride];
-    rows[k] = load_row(gathered, panel_columns);
+    store_row(into, panel_columns, {});
+    for (size_t column = 0; column < width; ++column) into[column] = row[column * layout.column_stride];
   }
 }
 
-void Panel::multiply(const float* a, MatrixLayout layout, size_t count, bool accumulates, float* result,
-                     size_t result_stride) const {
+}  // namespace
+
+void multiply_by_panel(const float* a, MatrixLayout layout, size_t count, Panel panel, bool accumulates,
+                       float* result, size_t result_stride) {
   size_t row = 0;
   for (; row + tile_rows <= count; row += tile_rows) {
-    multiply_tile<tile_rows>(a + layout.offset(row, 0), layout, *this, accumulates,
+    multiply_tile<tile_rows>(a + layout.offset(row, 0), layout, panel, accumulates,
                              result + row * result_stride, result_stride);
   }
   for (; row < count; ++row) {
-    multiply_tile<1>(a + layout.offset(row, 0), layout, *this, accumulates, result + row * result_stride,
+    multiply_tile<1>(a + layout.offset(row, 0), layout, panel, accumulates, result + row * result_stride,
                      result_stride);
   }
 }
 
 void multiply_panel(const MatrixProduct& product, const float* a, const float* b, float* result,
                     size_t first_column, size_t row_begin, size_t row_end) {
-  Panel panel;
-  panel.width = std::min(panel_columns, product.columns - first_column);
+  alignas(PanelRow) float rows[panel_depth * panel_columns];
+  const size_t width = std::min(panel_columns, product.columns - first_column);
   // One round even at depth 0, which writes zeros.
-  for (size_t k = 0; k == 0 || k < product.depth; k += Panel::max_depth) {
-    panel.depth = std::min(Panel::max_depth, product.depth - k);
-    panel.fill(b + product.b.offset(k, first_column), product.b);
-    panel.multiply(a + product.a.offset(row_begin, k), product.a, row_end - row_begin, k > 0,
-                   result + row_begin * product.columns + first_column, product.columns);
+  for (size_t k = 0; k == 0 || k < product.depth; k += panel_depth) {
+    const size_t depth = std::min(panel_depth, product.depth - k);
+    fill_panel(b + product.b.offset(k, first_column), product.b, depth, width, rows);
+    multiply_by_panel(a + product.a.offset(row_begin, k), product.a, row_end - row_begin,
+                      {rows, depth, width}, k > 0, result + row_begin * product.columns + first_column,
+                      product.columns);
   }
 }
 

@@ -32,19 +32,18 @@ inline void store_row(float* into, size_t width, PanelRow row) {
   if (width > lanes) simd::store_first(into + lanes, width - lanes, row.high);
 }
 
-/// A piece of the right-hand matrix, made contiguous and padded with zeros to the full width.
+/// A piece of the right-hand matrix, made contiguous: `depth` rows, each padded to the full width.
 struct Panel {
-  /// This much stays in the first-level cache and fits a worker's stack.
-  static constexpr size_t max_depth = 256;
-
-  PanelRow rows[max_depth];
+  const float* rows;
   size_t depth;
-  size_t width;
-
-  void fill(const float* b, MatrixLayout layout);
-  /// Multiplies `count` rows of `a` by the panel, and writes that to `result` or adds it.
-  void multiply(const float* a, MatrixLayout layout, size_t count, bool accumulates, float* result,
-                size_t result_stride) const;
+  size_t width = panel_columns;
 };
+
+/// So many rows of a panel stay in the first-level cache and fit a worker's stack.
+inline constexpr size_t panel_depth = 256;
+
+/// Multiplies `count` rows of `a` by the panel, and writes that to `result` or adds it.
+void multiply_by_panel(const float* a, MatrixLayout layout, size_t count, Panel panel, bool accumulates,
+                       float* result, size_t result_stride);
 
 }  // namespace firecrest

@@ -79,6 +79,8 @@ constexpr Feature features[] = {
     when("Sub", 14, narrow_integers),
     when("Mul", 14, narrow_integers),
     when("Div", 14, narrow_integers),
+    when("Attention", 24,
+         [](const Operator& op) { return op.optional_input("nonpad_kv_seqlen") != nullptr; }),
     {"AveragePool", 19, "dilations"},
     when("AveragePool", 22, may_drop_last_window),
     when("MaxPool", 22, may_drop_last_window),
@@ -94,6 +96,8 @@ constexpr Feature features[] = {
     {"GridSample", 20},
     {"GroupNormalization", 21},
     {"GRU", 14, "layout"},
+    // ONNX Runtime writes and reads it at older opsets too.
+    {"LayerNormalization", 17},
     {"LSTM", 14, "layout"},
     {"RNN", 14, "layout"},
     when("IsInf", 20, involves<DType::float16>),

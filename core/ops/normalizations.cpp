@@ -253,7 +253,6 @@ void define_normalizations(OpDefs& ops) {
       .reference(batch_normalization);
 
   ops.emplace_back("LayerNormalization", "Standardises over the axes from `axis` on, then scales and shifts.")
-      .since(17)
       .input("X", dtypes::floats)
       .rank(1, max_rank)
       .destroyable()
