@@ -16,6 +16,12 @@ add_core_library(graph USES shape)
 add_core_library(kernels USES base OPTIONS ${vector_features} WASM_OPTIMIZATION -O3)
 # Integer operators wrap on overflow, as they do in other ONNX runtimes.
 add_core_library(ops USES graph kernels OPTIONS -fwrapv ${vector_features} WASM_OPTIMIZATION -Os)
+if(EMSCRIPTEN)
+  # These only check shapes and build operators, which inlining makes much larger and no faster.
+  file(GLOB cold_sources CONFIGURE_DEPENDS ops/*attention*.cpp ops/microsoft_*.cpp ops/block_quantized.cpp
+       ops/head_layout.cpp ops/rotary.cpp)
+  set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS -Oz)
+endif()
 add_core_library(passes USES ops)
 add_core_library(plan USES ops)
 add_core_library(onnx USES ops THIRD_PARTY protozero)

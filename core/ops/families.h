@@ -54,6 +54,11 @@ void define_rotary(OpDefs& ops);
 void define_microsoft_activations(OpDefs& ops);
 void define_microsoft_layers(OpDefs& ops);
 void define_microsoft_norms(OpDefs& ops);
+// The rare operators of those three files.
+void define_microsoft_group_norms(OpDefs& ops);
+void define_microsoft_nhwc_conv(OpDefs& ops);
+void define_rare_microsoft_activations(OpDefs& ops);
+
 void define_normalizations(OpDefs& ops);
 void define_reductions(OpDefs& ops);
 void define_masks(OpDefs& ops);

@@ -64,6 +64,11 @@ OpDef& activation(OpDefs& ops, std::string_view type, std::string_view descripti
   return op.infer([](Inference& in) { in.set_shape(in.shape(0)); }).decompose(decompose);
 }
 
+/// Last, since `optional` and `rank` modify the latest port.
+void add_outputs(std::span<OpDef> ops) {
+  for (OpDef& op : ops) op.output("Y", Like{"X"});
+}
+
 }  // namespace
 
 void define_microsoft_activations(OpDefs& ops) {
@@ -74,6 +79,11 @@ void define_microsoft_activations(OpDefs& ops) {
       .optional()
       .rank(1);
   activation(ops, "com.microsoft.QuickGelu", "X * Sigmoid(alpha * X).", {}, quick_gelu).real("alpha", 1.702F);
+  add_outputs(std::span(ops).subspan(first));
+}
+
+void define_rare_microsoft_activations(OpDefs& ops) {
+  const size_t first = ops.size();
   activation(ops, "com.microsoft.BiasAdd", "X + bias + skip.", {"bias", "skip"}, bias_add);
   activation(ops, "com.microsoft.BiasSplitGelu", "The first half of X + bias times Gelu of the second.", {},
              split_gelu)
@@ -85,7 +95,7 @@ void define_microsoft_activations(OpDefs& ops) {
              bias_softmax)
       .integer("axis", 1)
       .required_attribute("is_inner_broadcast", AttributeKind::integer);
-  for (OpDef& op : std::span(ops).subspan(first)) op.output("Y", Like{"X"});
+  add_outputs(std::span(ops).subspan(first));
 }
 
 }  // namespace firecrest

@@ -164,11 +164,6 @@ void define_microsoft_layers(OpDefs& ops) {
       .inputs.push_back(
           {.name = "Z", .dtypes = dtypes::floats, .dtype_of_input = 0, .arity = Arity::optional});
 
-  OpDef& channels_last = like(ops, "Conv", "com.microsoft.NhwcConv",
-                              "Conv with X, W and the result channels-last.", decompose_channels_last);
-  for (Port& port : std::span(channels_last.inputs).first(2)) port.min_rank = port.max_rank = 4;
-  channels_last.infer(infer_channels_last);
-
   with_activation(like(ops, "Gemm", "com.microsoft.FusedGemm", "An activation of Gemm.", decompose_gemm))
       .optional_attribute("activation_alpha", AttributeKind::real)
       .optional_attribute("activation_beta", AttributeKind::real)
@@ -176,6 +171,13 @@ void define_microsoft_layers(OpDefs& ops) {
 
   like_matmul(ops, "com.microsoft.FusedMatMul").integer("transBatchA", 0).integer("transBatchB", 0);
   like_matmul(ops, "com.microsoft.TransposeMatMul");
+}
+
+void define_microsoft_nhwc_conv(OpDefs& ops) {
+  OpDef& channels_last = like(ops, "Conv", "com.microsoft.NhwcConv",
+                              "Conv with X, W and the result channels-last.", decompose_channels_last);
+  for (Port& port : std::span(channels_last.inputs).first(2)) port.min_rank = port.max_rank = 4;
+  channels_last.infer(infer_channels_last);
 }
 
 }  // namespace firecrest

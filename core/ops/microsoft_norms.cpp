@@ -210,7 +210,9 @@ void define_microsoft_norms(OpDefs& ops) {
       .optional_attribute("mask_index_type", AttributeKind::integer)
       .infer(infer_embedding)
       .decompose(decompose_embedding);
+}
 
+void define_microsoft_group_norms(OpDefs& ops) {
   describe_group_norm(
       ops.emplace_back("com.microsoft.GroupNorm", "GroupNormalization, and then perhaps Swish."), false);
   describe_group_norm(ops.emplace_back("com.microsoft.SkipGroupNorm", "GroupNorm of X + skip + bias."), true);

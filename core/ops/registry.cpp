@@ -59,6 +59,9 @@ constexpr Family lean_families[] = {
 };
 
 constexpr std::initializer_list<Family> full_families = {
+    define_microsoft_group_norms,
+    define_microsoft_nhwc_conv,
+    define_rare_microsoft_activations,
     define_roi_pooling,
     define_deformations,
     define_subsets,
