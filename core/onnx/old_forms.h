@@ -10,7 +10,7 @@ namespace firecrest::onnx {
 Variable& scalar_like_data(const Draft& draft, float value);
 
 // old_normalizations.cpp
-void refuse_batch_statistics(Draft& draft);
+void choose_training_mode(Draft& draft);
 void normalize_per_activation(Draft& draft);
 void softmax_over_trailing_axes(Draft& draft);
 void repeat_group_parameters(Draft& draft);

@@ -4,12 +4,25 @@
 
 namespace firecrest::onnx {
 
-// Asking for statistics was what chose training mode, whose old outputs have no counterpart.
-void refuse_batch_statistics(Draft& draft) {
+// Asking for statistics was what chose training mode. The last two were those of the batch alone.
+void choose_training_mode(Draft& draft) {
   const bool wants_statistics = draft.wants(1) || draft.wants(2) || draft.wants(3) || draft.wants(4);
   const bool denies_testing = draft.opset < 7 && draft.take_integer("is_test") == 0;
-  if (wants_statistics || denies_testing) draft.refuse("training mode");
-  draft.attributes.erase("momentum");
+  if (!wants_statistics && !denies_testing) {
+    draft.attributes.erase("momentum");
+    return;
+  }
+  if (draft.take_integer("spatial") == 0) draft.refuse("training mode with spatial = 0");
+  Builder b = draft.builder();
+  const auto train = [&] {
+    return b.add_with_outputs("BatchNormalization", draft.inputs, draft.attributes, {true, true, true});
+  };
+  draft.attributes.set("training_mode", int64_t{1});
+  std::vector<Variable*> results = train();
+  draft.attributes.set("momentum", 0.0F);
+  const std::vector<Variable*> of_batch = train();
+  results.insert(results.end(), of_batch.begin() + 1, of_batch.end());
+  draft.results = std::move(results);
 }
 
 // With spatial = 0, each element of a sample has statistics of its own.

@@ -233,7 +233,7 @@ constexpr Upgrade upgrades[] = {
     {"Tile", 6, tile_along_axis},
     {"Dropout", 12, dropout_attributes_to_inputs},
     {"Dropout", 10, mask_in_dtype_of_data},
-    {"BatchNormalization", 14, refuse_batch_statistics},
+    {"BatchNormalization", 14, choose_training_mode},
     {"BatchNormalization", 9, normalize_per_activation},
     {"Softmax", 13, softmax_over_trailing_axes},
     {"LogSoftmax", 13, softmax_over_trailing_axes},

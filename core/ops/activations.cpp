@@ -8,7 +8,10 @@ namespace {
 
 using namespace formula;
 
-constexpr auto leaky = [](auto x, auto slope) { return select(x < decltype(x)(0), x * slope, x); };
+constexpr auto leaky = [](auto x, auto slope) {
+  const decltype(x) zero = 0;
+  return select(x < zero, x * slope, x);
+};
 
 constexpr auto gelu = [](auto x, auto approximate) {
   constexpr double root_of_two_over_pi = std::numbers::sqrt2 * std::numbers::inv_sqrtpi;
@@ -42,10 +45,10 @@ void define_activations(OpDefs& ops) {
       .real("alpha", 0.01F)
       .formula(on_floats(leaky));
   elementwise(ops, "PRelu", "X, times slope where it is negative.")
-      .input("X", floats)
+      .input("X", floats | dtypes::indices | DType::uint32 | DType::uint64)
       .input("slope", Like{"X"})
       .output("Y", Like{"X"})
-      .formula(on_floats(leaky));
+      .formula(on_numbers(leaky));
   unary(ops, "Elu", "X, or alpha * (e^X - 1) where it is negative.", floats)
       .real("alpha", 1)
       .formula(on_floats([](auto x, auto alpha) { return select(x < 0, alpha * expm1(x), x); }));

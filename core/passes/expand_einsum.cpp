@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <numeric>
 
 #include "core/ops/einsum.h"
 #include "core/passes/rules.h"
@@ -35,21 +36,15 @@ class Expansion {
   explicit Expansion(Builder& b) : b_(b) {}
 
   Term take_diagonals(Term term) {
-    for (int64_t axis = 0; axis < std::ssize(term.labels); ++axis) {
+    for (size_t axis = 0; axis < term.labels.size();) {
       const size_t twin = term.labels.find(term.labels[axis], axis + 1);
-      if (twin == std::string::npos) continue;
-      // A label of its own lets the second axis be addressed.
-      const std::string pair = {term.labels[axis], '*'};
-      term.labels[twin] = pair[1];
-      const std::string others = without(term.labels, pair);
-      Variable& size = sizes(term, pair.substr(0, 1));
-      Variable& flat =
-          reshape(arranged(term, others + pair), {&sizes(term, others), &b_.add("Mul", {&size, &size})});
-      Variable& one = b_.scalar(1, DType::int64);
-      Variable& rows = b_.add("Range", {&b_.scalar(0, DType::int64), &b_.squeeze(size, {0}), &one});
-      Variable& picks = b_.add("Mul", {&rows, &b_.add("Add", {&size, &one})});
-      term = {&b_.add("Gather", {&flat, &picks}, {{"axis", int64_t{-1}}}), others + pair[0]};
-      --axis;
+      if (twin == std::string::npos) {
+        ++axis;
+        continue;
+      }
+      term.value = &diagonal(*term.value, axis, twin);
+      term.labels += term.labels[axis];
+      term.labels.erase(twin, 1).erase(axis, 1);
     }
     return term;
   }
@@ -91,6 +86,21 @@ class Expansion {
   }
 
  private:
+  /// The two axes go, and their diagonal becomes the last.
+  Variable& diagonal(Variable& value, size_t first, size_t second) {
+    Term term = {&value, std::string(value.shape()->size(), 'a')};
+    std::iota(term.labels.begin(), term.labels.end(), 'a');
+    const std::string pair = {term.labels[first], term.labels[second]};
+    const std::string others = without(term.labels, pair);
+    Variable& size = sizes(term, pair.substr(0, 1));
+    Variable& flat =
+        reshape(arranged(term, others + pair), {&sizes(term, others), &b_.add("Mul", {&size, &size})});
+    Variable& one = b_.scalar(1, DType::int64);
+    Variable& rows = b_.add("Range", {&b_.scalar(0, DType::int64), &b_.squeeze(size, {0}), &one});
+    Variable& picks = b_.add("Mul", {&rows, &b_.add("Add", {&size, &one})});
+    return b_.add("Gather", {&flat, &picks}, {{"axis", int64_t{-1}}});
+  }
+
   Variable& sizes(const Term& term, std::string_view labels) {
     return b_.add("Gather", {&b_.add("Shape", {term.value}), &b_.ints(term.axes(labels))});
   }

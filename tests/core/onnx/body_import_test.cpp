@@ -181,8 +181,22 @@ TEST(BodyImport, MismatchesAreRefusedByName) {
     EXPECT_THAT(refusal_of({.inputs = inputs, .nodes = {bad}}),
                 AllOf(HasSubstr("node \"y\""), HasSubstr(message)));
   }
-  EXPECT_THAT(refusal_of({.opset = 8, .inputs = inputs, .nodes = {scan(ints_attribute("directions", {0}))}}),
-              AllOf(StartsWith("UNSUPPORTED_MODEL"), HasSubstr("sequence_lens")));
+}
+
+TEST(BodyImport, OldScanStopsAtEachSamplesLength) {
+  const Message sums =
+      body("body", {"sum", "item"}, {node("Add", {"sum", "item"}, {"next"})}, {"next", "next"});
+  const Model model{
+      .opset = 8,
+      .inputs = {typed("lengths", tensor_type(DType::int64, {fixed_axis(2)})), floats("start", {2}),
+                 floats("x", {2, 3})},
+      .nodes = {node("Scan", {"lengths", "start", "x"}, {"y", "sums"},
+                     {sums, int_attribute("num_scan_inputs", 1), ints_attribute("directions", {1})})},
+      .outputs = {untyped("y"), untyped("sums")}};
+  std::vector<Values> feeds = {{{2}, {2, 3}, DType::int64}, {{2}, {0, 10}}, {{2, 3}, {1, 2, 3, 4, 5, 6}}};
+  expect_results(model, feeds, {{{2}, {3, 25}}, {{2, 3}, {2, 3, 0, 16, 21, 25}}});
+  feeds[0].elements[0] = 4;
+  EXPECT_THAT(run_error(model, feeds), HasSubstr("negative"));
 }
 
 }  // namespace

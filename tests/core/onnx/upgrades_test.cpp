@@ -184,7 +184,35 @@ TEST(OnnxUpgrades, DropoutPassesDataThroughAndItsMaskOnceHadTheDataDtype) {
 
 TEST(OnnxUpgrades, DropoutInTrainingModeIsNotTakenForIdentity) {
   const OldNode training{6, "Dropout", {matrix}, {int_attribute("is_test", 0)}};
-  EXPECT_THROW(run_model(training.model(), training.feeds), Error);
+  const std::vector<double> results = run_model(training.model(), training.feeds)[0].elements;
+  for (size_t i = 0; i < results.size(); ++i)
+    EXPECT_THAT(results[i], ::testing::AnyOf(0, 2 * matrix.elements[i]));
+}
+
+TEST(OnnxUpgrades, GroupNormalizationOnceHadParametersForEachGroup) {
+  const std::vector<Values> feeds = {{{1, 4}, {1, 3, 7, 5}}, {{2}, {2, 4}}, {{2}, {0, 10}}};
+  OldNode{18, "GroupNormalization", feeds, {int_attribute("num_groups", 2), real_attribute("epsilon", 3)}}
+      .gives({{1, 4}, {-1, 1, 12, 8}});
+}
+
+TEST(OnnxUpgrades, SmallOperatorsKeepTheirOldMeanings) {
+  const Values image = {{1, 2, 1, 2}, {1, 3, 7, 5}};
+  const std::vector<Values> last_index = {{{1}, {-1}}, {{}, {2}}, {{2}, {0, 1}}};
+  OldNode{9, "OneHot", last_index}.gives({{1, 2}, {0, 0}});
+  OldNode{11, "OneHot", last_index}.gives({{1, 2}, {0, 1}});
+  OldNode{1, "Selu", {{{1}, {-100}}}}.gives({{1}, {-1.6732 * 1.0507}});
+  OldNode{11, "Hardmax", {image}}.gives({image.shape, {0, 0, 1, 0}});
+  OldNode{1, "GlobalLpPool", {image}, {real_attribute("p", 1)}}.gives({{1, 2, 1, 1}, {4, 12}});
+  EXPECT_THAT(refusal_of(OldNode{1, "GlobalLpPool", {image}, {real_attribute("p", 1.5F)}}.model()),
+              HasSubstr("no whole number"));
+  OldNode{8, "MeanVarianceNormalization", {image}}.gives({image.shape, {-1, 1, 1, -1}});
+  OldNode{8,
+          "MeanVarianceNormalization",
+          {image},
+          {int_attribute("across_channels", 1), int_attribute("normalize_variance", 0)}}
+      .gives({image.shape, {-3, -1, 3, 1}});
+  OldNode{9, "DynamicSlice", {matrix, {{1}, {1}, DType::int64}, {{1}, {2}, DType::int64}}}.gives(
+      {{1, 3}, {4, 5, 6}});
 }
 
 const std::vector<Values> per_channel = {
@@ -215,13 +243,22 @@ TEST(OnnxUpgrades, NonSpatialBatchNormalizationHasStatisticsForEachActivation) {
       {{2, 1, 2}, {10, 23, 12, 26}});
 }
 
-TEST(OnnxUpgrades, OldBatchNormalizationInTrainingModeIsRefused) {
-  for (const OldNode& training :
-       {OldNode{13, "BatchNormalization", per_channel, {}, {"y", "mean", "var"}},
-        OldNode{6, "BatchNormalization", per_channel, {int_attribute("is_test", 0)}}}) {
-    EXPECT_THAT(refusal_of(training.model()),
-                AllOf(StartsWith("UNSUPPORTED_MODEL"), HasSubstr("training mode")));
-  }
+TEST(OnnxUpgrades, OldBatchNormalizationTrainsWhenAskedForStatistics) {
+  const Message no_epsilon = real_attribute("epsilon", 0);
+  const Values by_batch = {{1, 2, 2}, {8, 12, 17, 23}};
+  const OldNode training{13,
+                         "BatchNormalization",
+                         per_channel,
+                         {no_epsilon, real_attribute("momentum", 0.5F)},
+                         {"y", "mean", "var", "saved_mean", "saved_var"}};
+  training.gives(by_batch);
+  training.gives({{2}, {1.5, 4.25}}, 1);
+  training.gives({{2}, {1, 2.25}}, 4);
+  OldNode{6, "BatchNormalization", per_channel, {no_epsilon, int_attribute("is_test", 0)}}.gives(by_batch);
+  const OldNode per_activation{
+      7, "BatchNormalization", per_channel, {int_attribute("spatial", 0)}, {"y", "mean", "var"}};
+  EXPECT_THAT(refusal_of(per_activation.model()),
+              AllOf(StartsWith("UNSUPPORTED_MODEL"), HasSubstr("training mode")));
 }
 
 TEST(OnnxUpgrades, OldSoftmaxSpansAllTrailingAxes) {

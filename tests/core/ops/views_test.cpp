@@ -73,13 +73,6 @@ TEST_F(Views, DropoutIsItsInputAndATrueMask) {
   EXPECT_EQ(values_of(parts.outputs[1]), (Ints{1, 1, 1}));
 }
 
-TEST_F(Views, DropoutThatMayTrainIsRefused) {
-  for (Variable* training : {scalar(1, DType::boolean), input({}, DType::boolean)}) {
-    const Operator& op = add_with_outputs(1, "Dropout", {counting({3}), nullptr, training});
-    EXPECT_THROW(op.def().decomposition(op, b), Error);
-  }
-}
-
 TEST_F(ShapeQueries, GiveSymbolicElements) {
   Variable* x = input({m, n, 4});
   EXPECT_EQ(elements_of(add("Shape", {x})), "[m, n, 4]");
