@@ -38,7 +38,7 @@ void fill_panel(const float* b, MatrixLayout layout, size_t depth, size_t width,
       store_row(into, panel_columns, load_row(row, width));
       continue;
     }
-    store_row(into, panel_columns, {});
+    store_row(into, panel_columns, PanelRow{});
     for (size_t column = 0; column < width; ++column) into[column] = row[column * layout.column_stride];
   }
 }
