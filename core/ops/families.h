@@ -41,6 +41,7 @@ void define_integer_products(OpDefs& ops);
 void define_quantized_elementwise(OpDefs& ops);
 void define_qlinear_products(OpDefs& ops);
 void define_qlinear_wrappers(OpDefs& ops);
+void define_quantized_layers(OpDefs& ops);
 void define_scatters(OpDefs& ops);
 void define_random(OpDefs& ops);
 /// In random.cpp.

@@ -169,6 +169,16 @@ AxisSplit split_by_scale(const KernelCall& call) {
   return AxisSplit::of(shape, axis, axis + 1);
 }
 
+OpDef& add_like(OpDefs& ops, std::string_view model_type, std::string_view type,
+                std::string_view description) {
+  OpDef& op = ops.emplace_back(type, description);
+  const OpDef& model = *std::ranges::find(ops, model_type, &OpDef::type);
+  op.inputs = model.inputs;
+  op.outputs = model.outputs;
+  op.attributes = model.attributes;
+  return op.output_dtype(model.infer_dtype).infer(model.infer_shapes);
+}
+
 void define_quantization(OpDefs& ops) {
   with_granularity(
       ops.emplace_back("QuantizeLinear", "x / y_scale, rounded to even, plus y_zero_point, saturated."))
@@ -193,15 +203,10 @@ void define_quantization(OpDefs& ops) {
       .infer(infer_dequantize)
       .reference(dequantize);
 
-  for (const auto& [type, standard] : {std::pair("com.microsoft.QuantizeLinear", ops.size() - 2),
-                                       std::pair("com.microsoft.DequantizeLinear", ops.size() - 1)}) {
-    OpDef twin(type, ops[standard].description);
-    twin.inputs = ops[standard].inputs;
-    twin.outputs = ops[standard].outputs;
-    twin.attributes = ops[standard].attributes;
-    twin.output_dtype(ops[standard].infer_dtype).infer(ops[standard].infer_shapes).decompose(as_standard);
-    ops.push_back(std::move(twin));
-  }
+  add_like(ops, "QuantizeLinear", "com.microsoft.QuantizeLinear", "The same as QuantizeLinear.")
+      .decompose(as_standard);
+  add_like(ops, "DequantizeLinear", "com.microsoft.DequantizeLinear", "The same as DequantizeLinear.")
+      .decompose(as_standard);
 
   ops.emplace_back("DynamicQuantizeLinear",
                    "QuantizeLinear by the scale and zero point that just fit x and 0.")

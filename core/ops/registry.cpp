@@ -56,6 +56,7 @@ constexpr Family lean_families[] = {
     define_scatters,
     define_random,
     define_control_flow,
+    define_quantized_layers,  // After the layers whose ports it borrows.
 };
 
 constexpr std::initializer_list<Family> full_families = {

@@ -26,6 +26,7 @@ using Operands = std::vector<std::optional<Constant>>;
 /// Whether that input is a layer's weights, or a table of embeddings.
 bool holds_weights(const Operator& op, size_t input) {
   if (op.is("Gather")) return input == 0;
+  if (op.is("LSTM")) return input == 1 || input == 2;
   constexpr std::string_view layers[] = {"Conv",        "ConvTranspose", "Gemm",          "MatMul",
                                          "ConvInteger", "MatMulInteger", "QuantizedConv", "QuantizedMatMul"};
   return input == 1 && std::ranges::count(layers, op.type()) > 0;
