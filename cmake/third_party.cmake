@@ -13,6 +13,8 @@ firecrest_setup(xxhash root)
 add_library(xxhash INTERFACE)
 target_include_directories(xxhash SYSTEM INTERFACE ${root})
 
+include(${CMAKE_CURRENT_LIST_DIR}/pcre2.cmake)
+
 if(EMSCRIPTEN)
   add_header_library(fxdiv)
   include(${CMAKE_CURRENT_LIST_DIR}/pthreadpool.cmake)

@@ -19,9 +19,12 @@ add_core_library(ops USES graph kernels OPTIONS -fwrapv ${vector_features} WASM_
 if(EMSCRIPTEN)
   # These only check shapes and build operators, which inlining makes much larger and no faster.
   file(GLOB cold_sources CONFIGURE_DEPENDS ops/*attention*.cpp ops/microsoft_*.cpp ops/block_quantized.cpp
-       ops/head_layout.cpp ops/rotary.cpp)
+       ops/head_layout.cpp ops/rotary.cpp ops/attribute_constants.cpp ops/containers.cpp ops/sequences.cpp
+       ops/optionals.cpp ops/feature_preparation.cpp ops/linear_models.cpp ops/ml_common.cpp ops/tree_ensembles.cpp)
   set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS -Oz)
 endif()
+target_link_libraries(firecrest_ops PRIVATE $<LINK_ONLY:pcre2>)
+set_source_files_properties(ops/text_pattern.cpp PROPERTIES COMPILE_OPTIONS "-isystem;${pcre2_generated}")
 add_core_library(passes USES ops)
 add_core_library(plan USES ops)
 add_core_library(onnx USES ops THIRD_PARTY protozero)

@@ -19,8 +19,9 @@ export function describeShape(shape: readonly unknown[]): string {
 }
 
 /** Such as "float32 [batch, 3]". */
-export function describeType({ dtype, shape, sequence, optional }: Signature): string {
+export function describeType({ dtype, shape, keys, sequence, optional }: Signature): string {
   const container = `${optional ? "optional " : ""}${sequence ? "sequence of " : ""}`;
+  if (keys) return `${container}map from ${keys} to ${dtype}`;
   return `${container}${dtype} ${shape ? describeShape(shape) : "of any shape"}`;
 }
 

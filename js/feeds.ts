@@ -2,6 +2,7 @@
 // shapes.
 import { classOf, describeSignatures, describeType, describeValue } from "./describe.js";
 import { FirecrestError } from "./errors.js";
+import { copyMap, mapFault } from "./maps.js";
 import type { Signature, Value } from "./public_types.js";
 import type { Tensor } from "./tensor.js";
 import { tensorFault } from "./tensor_checks.js";
@@ -26,16 +27,21 @@ export function orderFeeds(feeds: unknown, inputs: readonly Signature[]): Value[
     if (value === undefined || value === null) {
       return input.optional ? null : refuseNames(`The model's input "${input.name}" is missing`);
     }
-    const fault = input.sequence ? sequenceFault(value) : tensorFault(value);
+    const fault = input.sequence ? sequenceFault(value, input) : itemFault(value, input);
     if (fault) refuse(`Input "${input.name}" ${fault}; the model expects ${describeType(input)}.`);
     return value as Value;
   });
 }
 
-function sequenceFault(value: unknown): string | undefined {
-  if (!Array.isArray(value)) return `is ${describeValue(value)}, not an array of tensors`;
+function itemFault(value: unknown, input: Signature): string | undefined {
+  return input.keys ? mapFault(value, input) : tensorFault(value);
+}
+
+function sequenceFault(value: unknown, input: Signature): string | undefined {
+  if (!Array.isArray(value))
+    return `is ${describeValue(value)}, not an array of ${input.keys ? "maps" : "tensors"}`;
   for (const [index, item] of value.entries()) {
-    const fault = tensorFault(item);
+    const fault = itemFault(item, input);
     if (fault) return `at index ${index} ${fault}`;
   }
   return undefined;
@@ -53,9 +59,9 @@ export function findOutputs(names: readonly string[] | undefined, outputs: reado
 }
 
 /** A value that shares no memory with the original. */
-export function copyValue(value: Value): Value {
-  if (Array.isArray(value)) return value.map(copyTensor);
-  return value && copyTensor(value);
+export function copyValue(value: Value, { keys }: Signature): Value {
+  const copy = (item: unknown) => (keys ? copyMap(item) : copyTensor(item as Tensor));
+  return (Array.isArray(value) ? value.map(copy) : value && copy(value)) as Value;
 }
 
 function copyTensor({ dtype, shape, data }: Tensor): Tensor {

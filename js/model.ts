@@ -59,7 +59,10 @@ export class QueuedModel implements Model {
     const given = orderFeeds(feeds, this.inputs);
     const outputs = findOutputs(names, this.outputs);
     // An idle engine takes the feeds at once. Otherwise the caller could change them while they wait.
-    const inputs = this.#unfinishedCalls === 0 ? given : given.map(copyValue);
+    const inputs =
+      this.#unfinishedCalls === 0
+        ? given
+        : this.inputs.map((input, index) => copyValue(given[index] ?? null, input));
     return untilAborted(
       this.#enqueue(() => this.#engine.run({ inputs, outputs, profile, signal })),
       signal,

@@ -33,21 +33,36 @@ export interface LoadOptions {
   worker?: false;
 }
 
-/** An input or output of a model. For a sequence, `dtype` and `shape` are those of its items. */
+/**
+ * An input or output of a model. For a sequence, `dtype` and `shape` are those of its items. For a map, `dtype`
+ * is that of its values, and `shape` is null.
+ */
 export interface Signature {
   readonly name: string;
   readonly dtype: DType;
   /** A size that varies between runs appears as its name. Null where even the rank is unknown. */
   readonly shape: readonly (number | string)[] | null;
+  /** Present for a map, or a sequence of maps. */
+  readonly keys?: "string" | "int64";
   readonly sequence?: true;
   readonly optional?: true;
 }
 
-/** A tensor, a sequence of tensors, or an empty optional. */
-export type Value = Tensor | Tensor[] | null;
+/** A key or value of a map. An int64 comes back as a number where that is exact, and else as a bigint. */
+export type MapEntry = string | number | bigint;
+
+/** A map that a model gives, such as the probability of each class. */
+export type ModelMap = Map<MapEntry, MapEntry>;
+
+/** What an input that is a map accepts. */
+export type MapFeed = ReadonlyMap<MapEntry, MapEntry> | Readonly<Record<string, MapEntry>>;
+
+/** A tensor, a map, a sequence of either, or an empty optional. */
+export type Value = Tensor | Tensor[] | ModelMap | ModelMap[] | null;
 
 /** What an input accepts. */
-export type Feed = Tensor | Float16Tensor | readonly (Tensor | Float16Tensor)[] | null;
+export type Feed =
+  Tensor | Float16Tensor | readonly (Tensor | Float16Tensor)[] | MapFeed | readonly MapFeed[] | null;
 
 /** A value for each input, by name. Optional inputs may be left out. */
 export type Feeds = Readonly<Record<string, Feed>>;
@@ -98,7 +113,7 @@ export interface Model extends AsyncDisposable {
    * Computes the outputs, which the caller then owns. The feeds are read before this returns and are never
    * changed, so their arrays can be reused at once.
    *
-   * @typeParam Outputs Give it for precise dtypes, or where an output is a sequence or an optional.
+   * @typeParam Outputs Give it for precise dtypes, or where an output is a sequence, a map or an optional.
    */
   run<Outputs extends Record<keyof Outputs, Value> = Record<string, Tensor>>(
     feeds: Feeds,

@@ -4,7 +4,8 @@ target_link_libraries(firecrest_bindings PUBLIC firecrest_cpu firecrest_format e
 
 add_executable(firecrest_full)
 # These hold the tables of core/ops/edition.h. The linker takes them before their twins in the libraries.
-add_executable(firecrest_lean ../core/ops/registry.cpp ../core/cpu/cpu_backend.cpp)
+add_executable(firecrest_lean ../core/ops/registry.cpp ../core/cpu/cpu_backend.cpp
+               ../core/ops/text_casts.cpp ../core/onnx/ml_upgrades.cpp)
 target_compile_definitions(firecrest_lean PRIVATE FIRECREST_LEAN)
 
 foreach(edition lean full)

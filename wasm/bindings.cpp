@@ -62,12 +62,18 @@ class Core {
       sources.push_back(std::make_shared<JsSource>(further[sources.size() - 1]));
       external_data[location] = sources.back();
     }
-    Graph graph = file_->import(external_data, [sources](uint64_t file, uint64_t offset, uint64_t size) {
-      sources[file]->discard(offset, size);
-    });
+    Graph graph;
+    try {
+      graph = file_->import(external_data, [sources](uint64_t file, uint64_t offset, uint64_t size) {
+        sources[file]->discard(offset, size);
+      });
+    } catch (const Error& error) {
+      if (has_all_operators() || error.code() != ErrorCode::unsupported_model) throw;
+      return val(false);
+    }
     if (tuned && !backend_) backend_ = make_cpu_backend(threads);
     preparation_ = std::make_unique<Preparation>(std::move(graph), backend_.get(), optimize);
-    return val::undefined();
+    return val(true);
   }
 
   val prepare() { return val(preparation_->advance()); }
@@ -94,12 +100,11 @@ class Core {
     return val::undefined();
   }
 
-  val feed_container(unsigned input, const val& items) {
-    Container container{.present = !items.isNull()};
+  val feed_container(unsigned input, const val& value) {
+    Container container{.present = !value.isNull()};
     if (container.present) {
-      for (const val& item : emscripten::vecFromJSArray<val>(items)) {
-        copy_elements(item, container.items.emplace_back(dtype_of(item), shape_of(item)).view());
-      }
+      container.items = tensors_of(value["items"]);
+      container.keys = tensors_of(value["keys"]);
     }
     session_->feed_container(input, std::move(container));
     return val::undefined();
@@ -109,10 +114,7 @@ class Core {
 
   val output(unsigned index) { return to_js(session_->output(index)); }
 
-  val output_container(unsigned index) {
-    const Container& container = session_->output_container(index);
-    return container.present ? to_js_array(container.items) : val::null();
-  }
+  val output_container(unsigned index) { return to_js(session_->output_container(index)); }
 
   val intern(const val& utf8) {
     std::string text(utf8["length"].as<size_t>(), '\0');

@@ -24,12 +24,21 @@ val to_js(const TensorView& tensor) {
 
 val to_js(const Tensor& tensor) { return to_js(tensor.view()); }
 
+val to_js(const Container& container) {
+  if (!container.present) return val::null();
+  val object = val::object();
+  object.set("items", to_js_array(container.items));
+  object.set("keys", to_js_array(container.keys));
+  return object;
+}
+
 val to_js(const Signature& signature) {
   const ValueType& type = signature.type;
   val object = val::object();
   object.set("name", to_js(signature.name));
   object.set("dtype", to_js(dtype_name(type.dtype)));
   object.set("shape", type.shape ? to_js_array(*type.shape) : val::null());
+  if (type.has_keys()) object.set("keys", to_js(dtype_name(type.key_dtype)));
   if (type.is_sequence) object.set("sequence", true);
   if (type.is_optional) object.set("optional", true);
   return object;
@@ -71,6 +80,13 @@ Ints shape_of(const val& tensor) {
 
 void copy_elements(const val& tensor, const TensorView& into) {
   heap_view(into.bytes()).call<void>("set", tensor["bytes"]);
+}
+
+std::vector<Tensor> tensors_of(const val& array) {
+  std::vector<Tensor> tensors;
+  for (const val& tensor : emscripten::vecFromJSArray<val>(array))
+    copy_elements(tensor, tensors.emplace_back(dtype_of(tensor), shape_of(tensor)).view());
+  return tensors;
 }
 
 }  // namespace firecrest

@@ -18,6 +18,8 @@ emscripten::val to_js(std::string_view text);
 emscripten::val to_js(Dim dim);
 emscripten::val to_js(const TensorView& tensor);
 emscripten::val to_js(const Tensor& tensor);
+/// Null for an empty optional.
+emscripten::val to_js(const Container& container);
 emscripten::val to_js(const Signature& signature);
 emscripten::val to_js(const StepTiming& timing);
 emscripten::val to_js(const SessionStats& stats);
@@ -36,5 +38,6 @@ emscripten::val js_error(ErrorCode code, const char* message);
 DType dtype_of(const emscripten::val& tensor);
 Ints shape_of(const emscripten::val& tensor);
 void copy_elements(const emscripten::val& tensor, const TensorView& into);
+std::vector<Tensor> tensors_of(const emscripten::val& array);
 
 }  // namespace firecrest

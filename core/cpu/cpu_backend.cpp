@@ -44,6 +44,10 @@ constexpr std::initializer_list<StepMaker> full_step_makers = {
     make_compress_step,
     make_response_normalization_step,
     make_cache_update_step,
+    make_tree_step,
+    make_support_vector_step,
+    make_encoder_step,
+    make_ngram_step,
 };
 // clang-format on
 

@@ -42,6 +42,10 @@ StepPointer make_matmul_step(const Operator& op, const ThreadPool& pool);
 StepPointer make_attention_step(const Operator& op, const ThreadPool& pool);
 StepPointer make_block_quantized_step(const Operator& op, const ThreadPool& pool);
 StepPointer make_normalization_step(const Operator& op, const ThreadPool& pool);
+StepPointer make_tree_step(const Operator& op, const ThreadPool& pool);
+StepPointer make_support_vector_step(const Operator& op, const ThreadPool& pool);
+StepPointer make_encoder_step(const Operator& op, const ThreadPool& pool);
+StepPointer make_ngram_step(const Operator& op, const ThreadPool& pool);
 StepPointer make_reduction_step(const Operator& op, const ThreadPool& pool);
 
 }  // namespace firecrest

@@ -4,6 +4,7 @@
 #include "core/onnx/lowest_opset.h"
 #include "core/onnx/native_nodes.h"
 #include "core/onnx/size_programs.h"
+#include "core/ops/containers.h"
 
 namespace firecrest::format {
 namespace {
@@ -112,6 +113,10 @@ class ScopeWriter {
         const Message graph = ScopeWriter(**body, context_).write_body(name, captured);
         node.nested(node_field::attribute,
                     encode_attribute_header(name, AttributeType::graph).nested(attribute_field::g, graph));
+      } else if (op.is("Optional")) {
+        const Message type = encode_type(type_in_attribute(attributes.ints(name)), no_name);
+        node.nested(node_field::attribute,
+                    encode_attribute_header(name, AttributeType::type).nested(attribute_field::tp, type));
       } else {
         node.nested(node_field::attribute, encode_attribute(name, value, graph_.strings()));
       }

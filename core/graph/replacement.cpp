@@ -20,7 +20,7 @@ void check_replaceable(const Variable& old, const Variable& replacement) {
   const ValueType& was = old.type();
   const ValueType& is = replacement.type();
   if (was.dtype != is.dtype || was.is_sequence != is.is_sequence || was.is_optional != is.is_optional ||
-      (was.shape && is.shape && !may_be_equal(*was.shape, *is.shape))) {
+      was.key_dtype != is.key_dtype || (was.shape && is.shape && !may_be_equal(*was.shape, *is.shape))) {
     fail(ErrorCode::invalid_edit,
          {"\"", old.name(), "\" is ", was.to_string(), ", so ", is.to_string(), " cannot replace it."});
   }

@@ -15,8 +15,10 @@ bool ValueType::can_hold_elements() const {
 }
 
 std::string ValueType::to_string() const {
-  return concat({is_optional ? "optional " : "", is_sequence ? "sequence of " : "", dtype_name(dtype), " ",
-                 shape ? firecrest::to_string(*shape) : "of any shape"});
+  const std::string contents =
+      has_keys() ? concat({"map from ", dtype_name(key_dtype), " to ", dtype_name(dtype)})
+                 : concat({dtype_name(dtype), " ", shape ? firecrest::to_string(*shape) : "of any shape"});
+  return concat({is_optional ? "optional " : "", is_sequence ? "sequence of " : "", contents});
 }
 
 }  // namespace firecrest

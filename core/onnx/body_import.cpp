@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/graph/copy.h"
 #include "core/onnx/outline.h"
 #include "core/onnx/shortened_scan.h"
 #include "core/onnx/value_types.h"
 #include "core/ops/body_fitting.h"
+#include "core/ops/containers.h"
 
 namespace firecrest::onnx {
 namespace {
@@ -34,6 +36,49 @@ ValueType counter_type(const ValueInfoProto& input, DType dtype) {
   return type;
 }
 
+/// A Loop that runs `each` on the items of the sequences among the draft's first `mapped` inputs, and on its
+/// other inputs whole.
+std::vector<Variable*> loop_over_items(const Draft& draft, const Graph& each, size_t mapped) {
+  const Body body = std::make_shared<Graph>(draft.graph.make_relative());
+  Builder outside = draft.builder();
+  Builder inside(*body, draft.name);
+  const auto add_input = [&](const ValueType& type) {
+    return &body->add_input(concat({draft.name, "/", body->inputs().size()}),
+                            as_body_input(type, kind_only(type)));
+  };
+  Variable* trip = add_input({DType::int64, Dims{}});
+  body->add_output("goes_on", *add_input({DType::boolean, Dims{}}));
+  std::vector<Variable*> operands(2);
+  std::vector<const Variable*> results;
+  for (const GraphOutput& output : each.outputs()) {
+    results.push_back(output.variable);
+    operands.push_back(
+        &outside.add("SequenceEmpty", {}, {{"dtype", static_cast<int64_t>(results.back()->dtype())}}));
+    add_input(operands.back()->type());
+  }
+  std::vector<StandIn> stand_ins;
+  std::vector<Variable*> lengths;
+  for (Variable* given : draft.inputs) {
+    Variable* value = add_input(given->type());
+    if (stand_ins.size() < mapped && given->type().is_sequence) {
+      value = &inside.add("SequenceAt", {value, trip});
+      lengths.push_back(&outside.add("SequenceLength", {given}));
+    }
+    stand_ins.push_back({each.inputs()[stand_ins.size()], value});
+    operands.push_back(given);
+  }
+  // Going by the longest makes unequal lengths an error.
+  operands[0] = &outside.add("Max", lengths);
+  for (Variable* item : copy_operators(each, stand_ins, results, *body)) {
+    const size_t position = body->outputs().size();
+    body->add_output(concat({"items", position}),
+                     inside.add("SequenceInsert", {body->inputs()[position + 1], item}));
+  }
+  return outside.add_with_outputs("Loop", operands,
+                                  {{"body", body}, {"captures", static_cast<int64_t>(draft.inputs.size())}},
+                                  std::vector(results.size(), true));
+}
+
 }  // namespace
 
 /// A node with bodies, and the outer values that become inputs of them.
@@ -54,6 +99,7 @@ void BodyImporter::add_bodies(Draft& draft, const NodeProto& node, const Scope& 
       spare_bytes_ += waste_factor * static_cast<int64_t>(attribute.encoded_size);
   }
   if (draft.def.name == "Scan" && draft.opset < 9) return add_batched_scan(draft, node, outer);
+  if (draft.def.name == "SequenceMap") return add_map_as_loop(draft, node, outer);
   Site variables{node, outer};
   Site everything{node, outer};
   for (const std::string_view name : node.captures) {
@@ -100,7 +146,7 @@ void BodyImporter::add_batched_scan(Draft& draft, const NodeProto& node, const S
   try {
     const FlowLayout layout(draft.def, draft.attributes, draft.inputs.size());
     for (const ValueType& type : entry_types(layout, draft.inputs))
-      item->add_input(concat({draft.name, "/", item->inputs().size()}), as_body_input(type, {type.dtype}));
+      item->add_input(concat({draft.name, "/", item->inputs().size()}), as_body_input(type, kind_only(type)));
   } catch (const Error& error) {
     rethrow_about({"Scan node \"", draft.name, "\""}, error);
   }
@@ -117,6 +163,38 @@ void BodyImporter::add_batched_scan(Draft& draft, const NodeProto& node, const S
   if (shortened) shortened->pad_outputs(inner);
   for (Variable* result : *inner.results) item->add_output(concat({"item", item->outputs().size()}), *result);
   draft.wanted_outputs = inner.wanted_outputs;
+}
+
+void BodyImporter::add_map_as_loop(Draft& draft, const NodeProto& node, const Scope& outer) {
+  if (node.attributes.size() != 1 || node.attributes[0].graphs.empty())
+    draft.reject({"It needs exactly one attribute, the graph \"body\"."});
+  const GraphProto& proto = node.attributes[0].graphs[0];
+  Names names;
+  for (const ValueInfoProto* input : formal_inputs(proto)) names.push_back(input->name);
+  if (names.size() != draft.inputs.size())
+    draft.reject({"It has ", draft.inputs.size(), " inputs, and its body takes ", names.size(), "."});
+  if (const ValueType& first = draft.input(0).type(); !first.is_sequence)
+    draft.reject({"Its first input is ", first.to_string(), "; expected a sequence."});
+
+  Site site{node, outer};
+  for (const std::string_view name : node.captures) {
+    Variable* value = outer.find(name);
+    if (!value) continue;
+    site.captured.push_back(name);
+    draft.inputs.push_back(value);
+  }
+  std::vector<ValueType> types;
+  types.reserve(draft.inputs.size());
+  for (size_t index = 0; index < draft.inputs.size(); ++index) {
+    const ValueType& given = draft.input(index).type();
+    types.push_back(as_body_input(given, kind_only(given)));
+    if (index < names.size()) types.back().is_sequence = false;
+  }
+  try {
+    draft.results = loop_over_items(draft, *build(site, proto, names, types), names.size());
+  } catch (const Error& error) {
+    rethrow_about({"SequenceMap node \"", draft.name, "\""}, error);
+  }
 }
 
 void BodyImporter::add_bodies_capturing(Draft& draft, const Site& site) {
@@ -148,7 +226,7 @@ Body BodyImporter::import_body(const Draft& draft, const Site& site, const Attri
   const std::vector<ValueType> entry = entry_types(layout, draft.inputs);
   std::vector<ValueType> widest;
   widest.reserve(entry.size());
-  for (const ValueType& type : entry) widest.push_back({type.dtype});
+  for (const ValueType& type : entry) widest.push_back(kind_only(type));
   for (size_t index = 0; index < layout.counters; ++index)
     widest[index] = counter_type(*formal[index], index == 0 ? DType::int64 : DType::boolean);
 

@@ -22,6 +22,7 @@ class BodyImporter {
   struct Site;
 
   void add_batched_scan(Draft& draft, const NodeProto& node, const Scope& outer);
+  void add_map_as_loop(Draft& draft, const NodeProto& node, const Scope& outer);
   void add_bodies_capturing(Draft& draft, const Site& site);
   Body import_body(const Draft& draft, const Site& site, const AttributeProto& attribute);
   Body build(const Site& site, const GraphProto& proto, const Names& inputs,

@@ -77,10 +77,10 @@ void add_external_entry(Message& tensor, std::string_view key, std::string_view 
                 Message().text(entry_field::key, key).text(entry_field::value, value));
 }
 
-Message encode_value_info(std::string_view name, const ValueType& type, std::string (*name_of)(Dim)) {
+Message encode_type(const ValueType& type, std::string (*name_of)(Dim)) {
   Message tensor;
   tensor.integer(tensor_type_field::elem_type, static_cast<int64_t>(type.dtype));
-  if (type.shape) {
+  if (type.shape && !type.has_keys()) {
     Message shape;
     for (const Dim size : *type.shape) {
       Message dimension;
@@ -94,9 +94,21 @@ Message encode_value_info(std::string_view name, const ValueType& type, std::str
     tensor.nested(tensor_type_field::shape, shape);
   }
   Message encoded = Message().nested(type_field::tensor_type, tensor);
+  if (type.has_keys()) {
+    encoded = Message().nested(type_field::map_type,
+                               Message()
+                                   .integer(map_type_field::key_type, static_cast<int64_t>(type.key_dtype))
+                                   .nested(map_type_field::value_type, encoded));
+  }
   if (type.is_sequence) encoded = wrapped_in(type_field::sequence_type, encoded);
   if (type.is_optional) encoded = wrapped_in(type_field::optional_type, encoded);
-  return Message().text(value_info_field::name, name).nested(value_info_field::type, encoded);
+  return encoded;
+}
+
+Message encode_value_info(std::string_view name, const ValueType& type, std::string (*name_of)(Dim)) {
+  return Message()
+      .text(value_info_field::name, name)
+      .nested(value_info_field::type, encode_type(type, name_of));
 }
 
 Message encode_attribute_header(std::string_view name, AttributeType type) {

@@ -38,6 +38,8 @@ void add_external_entry(Message& tensor, std::string_view key, std::string_view 
 
 /// A ValueInfoProto. `name_of` gives a dynamic size its name, or "" for none.
 Message encode_value_info(std::string_view name, const ValueType& type, std::string (*name_of)(Dim));
+/// A TypeProto.
+Message encode_type(const ValueType& type, std::string (*name_of)(Dim));
 
 /// An AttributeProto without its value.
 Message encode_attribute_header(std::string_view name, AttributeType type);

@@ -5,6 +5,7 @@
 #include "core/base/error.h"
 #include "core/onnx/attribute_values.h"
 #include "core/onnx/body_import.h"
+#include "core/onnx/ml_upgrades.h"
 #include "core/onnx/native_nodes.h"
 #include "core/onnx/node_order.h"
 #include "core/onnx/support.h"
@@ -137,7 +138,8 @@ class GraphImporter {
                 std::move(inputs), std::move(attributes),
                 std::move(wanted), std::nullopt};
     if (has_bodies) bodies_.add_bodies(draft, node, scope);
-    add_upgraded(draft);
+    if (def->domain == ml_domain) prepare_ml_operator(draft);
+    if (!draft.results) add_upgraded(draft);
     return std::move(*draft.results);
   }
 

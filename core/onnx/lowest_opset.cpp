@@ -39,6 +39,12 @@ bool mixes_dtypes(const Operator& op) {
                              [&](const Variable* input) { return input->dtype() != op.output().dtype(); });
 }
 
+bool has_tensor_attribute(const Operator& op) {
+  return std::ranges::any_of(op.attributes(), [](const Attributes::Entry& entry) {
+    return kind_of(entry.second) == AttributeKind::tensor;
+  });
+}
+
 bool scale_differs_from_data(const Operator& op) { return op.input(1).dtype() != op.input(0).dtype(); }
 
 // Rounding the output's size up used to count a last window that starts in the padding.
@@ -101,7 +107,10 @@ constexpr Feature features[] = {
     {"LSTM", 14, "layout"},
     {"RNN", 14, "layout"},
     when("IsInf", 20, involves<DType::float16>),
+    {"LabelEncoder", 2},
+    when("LabelEncoder", 4, has_tensor_attribute),
     {"Optional*", 18},
+    when("TreeEnsemble*", 3, has_tensor_attribute),
     when("Pad", 18, has_axes_input),
     {"Pad", 19, "mode", "wrap"},
     when("QuantizeLinear", 19, involves<DType::float16>),

@@ -232,6 +232,7 @@ class Parser {
           break;
         case attribute_field::s:
         case attribute_field::strings:
+        case attribute_field::tp:
           attribute.strings.push_back(field.bytes());
           break;
         case attribute_field::t:

@@ -42,6 +42,7 @@ enum : uint32_t {
   ints = 8,
   strings = 9,
   graphs = 11,
+  tp = 14,
   type = 20,
   ref_attr_name = 21,
   sparse_tensor = 22,
@@ -73,7 +74,10 @@ namespace value_info_field {
 enum : uint32_t { name = 1, type = 2 };
 }
 namespace type_field {
-enum : uint32_t { tensor_type = 1, sequence_type = 4, optional_type = 9 };
+enum : uint32_t { tensor_type = 1, sequence_type = 4, map_type = 5, optional_type = 9 };
+}
+namespace map_type_field {
+enum : uint32_t { key_type = 1, value_type = 2 };
 }
 /// TypeProto.Tensor. A sequence and an optional have `elem_type` under the same number.
 namespace tensor_type_field {
@@ -98,6 +102,7 @@ enum class AttributeType : int64_t {
   integers = 7,
   texts = 8,
   sparse_tensor = 11,
+  type = 13,
 };
 
 }  // namespace firecrest::onnx

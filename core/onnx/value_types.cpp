@@ -38,6 +38,21 @@ bool unwrap(std::string_view& type, uint32_t container) {
   return true;
 }
 
+/// If `type` is a map, moves on to the type of its values, and gives the dtype of its keys.
+DType unwrap_map(std::string_view& type) {
+  const std::string_view map = find_bytes(type, type_field::map_type);
+  if (map.data() == nullptr) return DType::undefined;
+  int64_t number = 0;
+  for (Fields field(map); field.next();) {
+    if (field.number() == map_type_field::key_type) number = field.integer();
+  }
+  const DType keys = dtype_numbered(number);
+  if (keys != DType::int64 && keys != DType::string)
+    fail(ErrorCode::unsupported_model, {"Its keys are ", dtype_name(keys), "; expected int64 or string."});
+  type = find_bytes(map, map_type_field::value_type);
+  return keys;
+}
+
 }  // namespace
 
 ValueType parse_value_type(std::string_view bytes) {
@@ -45,10 +60,11 @@ ValueType parse_value_type(std::string_view bytes) {
   ValueType type;
   type.is_optional = unwrap(bytes, type_field::optional_type);
   type.is_sequence = unwrap(bytes, type_field::sequence_type);
+  type.key_dtype = unwrap_map(bytes);
   const std::string_view tensor = find_bytes(bytes, type_field::tensor_type);
   if (tensor.data() == nullptr) {
     fail(ErrorCode::unsupported_model,
-         {"Its type is not supported: only tensors, sequences of tensors, and optionals of either are."});
+         {"Its type is not supported: only tensors, maps, sequences of those, and optionals are."});
   }
   int64_t element_type = 0;
   std::optional<std::string_view> shape;
@@ -57,7 +73,12 @@ ValueType parse_value_type(std::string_view bytes) {
     if (field.number() == tensor_type_field::shape) shape = field.bytes();
   }
   type.dtype = dtype_numbered(element_type);
-  if (shape) type.shape = parse_shape(*shape, type.dtype);
+  if (!type.has_keys()) {
+    if (shape) type.shape = parse_shape(*shape, type.dtype);
+  } else if (!(DType::float32 | DType::float64 | DType::int64 | DType::string).contains(type.dtype)) {
+    fail(ErrorCode::unsupported_model,
+         {"It is a ", type.to_string(), "; a map's values must be float32, float64, int64 or string."});
+  }
   return type;
 }
 

@@ -7,6 +7,7 @@
 #include "core/kernels/element_bits.h"
 #include "core/ops/builder.h"
 #include "core/ops/families.h"
+#include "core/ops/text_casts.h"
 
 namespace firecrest {
 namespace {
@@ -14,10 +15,7 @@ namespace {
 DType cast_dtype(const Operator& op, size_t /*output*/) {
   const DType from = op.input(0).dtype();
   const DType to = dtype_numbered(op.attributes().integer("to"));
-  if (from != to && (from == DType::string || to == DType::string)) {
-    fail(ErrorCode::unsupported_model,
-         {"A cast from ", dtype_name(from), " to ", dtype_name(to), " is not supported."});
-  }
+  if (is_text_cast(from, to)) check_text_cast(from, to);
   return to;
 }
 
@@ -60,6 +58,8 @@ Tensor unpack(const TensorView& tensor) {
 }
 
 void cast(const KernelCall& call) {
+  if (is_text_cast(call.inputs[0].dtype, call.outputs[0].dtype))
+    return cast_text(call.inputs[0], call.outputs[0], call.strings);
   const std::string& mode = call.attributes.text("round_mode");
   const PowerRounding rounding = mode == "up"     ? PowerRounding::up
                                  : mode == "down" ? PowerRounding::down
@@ -102,7 +102,7 @@ void cast_tensor(TensorView from, const TensorView& into, bool saturate, PowerRo
 }
 
 void define_casts(OpDefs& ops) {
-  ops.emplace_back("Cast", "Converts each element to the dtype `to`; not to or from strings.")
+  ops.emplace_back("Cast", "Converts each element to the dtype `to`.")
       .input("input", dtypes::all)
       .output("output", dtypes::all)
       .required_attribute("to", AttributeKind::integer)

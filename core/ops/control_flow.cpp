@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/graph/inference.h"
+#include "core/ops/containers.h"
 #include "core/ops/families.h"
 #include "core/shape/shape.h"
 
@@ -35,9 +36,10 @@ void check_single(const ValueType& type, DType dtype, std::string_view what) {
     reject({what, " is ", type.to_string(), "; expected a single ", dtype_name(dtype), "."});
 }
 
-void check_unpacked(DType dtype) {
-  if (dtypes::packed.contains(dtype))
-    fail(ErrorCode::unsupported_model, {"A ", dtype_name(dtype), " value cannot be sliced or stacked."});
+void check_sliceable(const ValueType& type) {
+  if (!type.is_tensor()) reject({"A value that is ", type.to_string(), " cannot be sliced or stacked."});
+  if (dtypes::packed.contains(type.dtype))
+    fail(ErrorCode::unsupported_model, {"A ", dtype_name(type.dtype), " value cannot be sliced or stacked."});
 }
 
 const ValueType& result_type(const Graph& body, size_t output) {
@@ -70,6 +72,10 @@ std::vector<ValueType> checked_entry_types(const Inference& in, const FlowLayout
       reject({"Its body takes \"", input.name(), "\" as ", dtype_name(input.dtype()), ", but is given ",
               dtype_name(entry[index].dtype), "."});
     }
+    if (!is_same_kind(input.type(), entry[index])) {
+      reject({"Its body takes \"", input.name(), "\" as ", input.type().to_string(), ", but is given ",
+              entry[index].to_string(), "."});
+    }
   }
   return entry;
 }
@@ -78,7 +84,7 @@ Substitutions outer_sizes(const Graph& body, std::span<const ValueType> given) {
   Substitutions sizes;
   for (size_t index = 0; index < given.size(); ++index) {
     const Shape& inner = body.inputs()[index]->shape();
-    if (!inner || !given[index].has_rank(inner->size())) continue;
+    if (!inner || !given[index].is_tensor() || !given[index].has_rank(inner->size())) continue;
     for (size_t axis = 0; axis < inner->size(); ++axis) {
       if (!(*inner)[axis].is_static()) sizes.emplace_back((*inner)[axis], (*given[index].shape)[axis]);
     }
@@ -101,15 +107,6 @@ Shape outer_shape(const Graph& body, size_t output, const Substitutions& sizes) 
   return shape;
 }
 
-/// What holds for a value of either shape.
-Shape either(Shape a, const Shape& b) {
-  if (!a || !b || a->size() != b->size()) return std::nullopt;
-  for (size_t axis = 0; axis < a->size(); ++axis) {
-    if ((*a)[axis] != (*b)[axis]) (*a)[axis] = Dim::unknown();
-  }
-  return a;
-}
-
 void infer_if(Inference& in) {
   const FlowLayout layout(in.def(), in.attributes(), in.input_count());
   if (layout.carried > 0) reject({"It has ", layout.carried + 1, " inputs; expected only the condition."});
@@ -129,9 +126,15 @@ void infer_if(Inference& in) {
       reject({"Output ", index, " is ", dtype_name(in.output(index).dtype), " in then_branch and ",
               dtype_name(else_dtype), " in else_branch; the dtypes must be equal."});
     }
+    const ValueType& then_type = result_type(then_branch, index);
+    if (const ValueType& else_type = result_type(else_branch, index); !is_same_kind(then_type, else_type)) {
+      reject({"Output ", index, " is ", then_type.to_string(), " in then_branch and ", else_type.to_string(),
+              " in else_branch."});
+    }
+    in.output(index) = kind_only(then_type);
     const Shape if_true = outer_shape(then_branch, index, then_sizes);
     const Shape if_false = outer_shape(else_branch, index, else_sizes);
-    in.output(index).shape = !condition ? either(if_true, if_false) : *condition ? if_true : if_false;
+    in.output(index).shape = !condition ? either_shape(if_true, if_false) : *condition ? if_true : if_false;
   }
 }
 
@@ -150,12 +153,14 @@ Substitutions infer_carried(Inference& in, const FlowLayout& layout, const Graph
       Shape& assumed = steady[layout.counters + index].shape;
       const Shape next =
           round < patient_rounds ? outer_shape(body, layout.conditions + index, sizes) : Shape();
-      const Shape holding = either(assumed, next);
+      const Shape holding = either_shape(assumed, next);
       is_refuted |= assumed && !holding;
       for (size_t axis = 0; holding && axis < holding->size(); ++axis)
         is_refuted |= (*assumed)[axis] == (*first)[axis] && (*holding)[axis] != (*first)[axis];
       assumed = holding;
-      in.output(index).shape = either(first, holding);
+      in.output(index).shape = either_shape(first, holding);
+      if (!entry[layout.counters + index].is_tensor())
+        in.output(index).shape = integer_sizes_of(in.output(index).shape);
     }
     if (!is_refuted) return sizes;
   }
@@ -171,11 +176,18 @@ void infer_trips(Inference& in, const FlowLayout& layout, const std::vector<Valu
       reject({"The carried value \"", input.name(), "\" enters the body as ", dtype_name(input.dtype()),
               " and leaves it as ", dtype_name(in.output(index).dtype), "; the dtypes must be equal."});
     }
+    // An optional may come back as what it holds.
+    ValueType leaving = in.output(index) = kind_only(result_type(body, layout.conditions + index));
+    leaving.is_optional |= input.type().is_optional;
+    if (!is_same_kind(input.type(), leaving)) {
+      reject({"The carried value \"", input.name(), "\" enters the body as ", input.type().to_string(),
+              " and leaves it as ", leaving.to_string(), "."});
+    }
   }
   const Substitutions sizes = infer_carried(in, layout, body, entry);
   size_t index = layout.carried;
   for (const ScanAxis stacking : stacking_axes(in.attributes(), in.output_count() - layout.carried)) {
-    check_unpacked(in.output(index).dtype);
+    check_sliceable(result_type(body, layout.conditions + index));
     Shape& shape = in.output(index).shape = outer_shape(body, layout.conditions + index, sizes);
     if (shape) shape->insert(shape->begin() + resolve_axis(stacking.axis, shape->size() + 1), trips);
     ++index;
@@ -210,8 +222,8 @@ void infer_scan(Inference& in) {
   infer_trips(in, layout, entry, trips);
 }
 
-/// None has a kernel: the runtime runs the bodies. `any_container` lets inference see inputs of unknown
-/// rank, and refuse sequences in its own words.
+/// None has a kernel: the runtime runs the bodies. `any_container` also lets inference see inputs of
+/// unknown rank.
 OpDef& with_bodies(OpDef& def, std::string_view inputs, std::string_view outputs) {
   return def.input(inputs, dtypes::all)
       .mixed()
@@ -250,15 +262,12 @@ std::vector<ValueType> entry_types(const FlowLayout& layout, std::span<const Val
   for (size_t index = layout.counters; index < types.size(); ++index) {
     const ValueType* source = inputs[layout.source_of(index)];
     if (!source) reject({"Input ", layout.source_of(index), " is missing."});
-    if (!source->is_tensor()) {
-      fail(ErrorCode::unsupported_model,
-           {"Its body would take ", source->to_string(), ", but bodies take only tensors."});
-    }
-    types[index] = {source->dtype, source->shape};
+    types[index] = kind_only(*source);
+    types[index].shape = source->shape;
   }
   for (size_t index = 0; index < layout.scanned.size(); ++index) {
     ValueType& type = types[layout.first_scanned() + index];
-    check_unpacked(type.dtype);
+    check_sliceable(type);
     if (type.shape)
       type.shape->erase(type.shape->begin() + resolve_axis(layout.scanned[index].axis, type.shape->size()));
   }

@@ -73,5 +73,17 @@ void define_determinant(OpDefs& ops);
 void define_losses(OpDefs& ops);
 void define_experimental(OpDefs& ops);
 void define_control_flow(OpDefs& ops);
+void define_sequences(OpDefs& ops);
+void define_optionals(OpDefs& ops);
+void define_sequence_map(OpDefs& ops);
+void define_tree_ensembles(OpDefs& ops);
+void define_linear_models(OpDefs& ops);
+void define_support_vector_machines(OpDefs& ops);
+void define_feature_preparation(OpDefs& ops);
+void define_encoders(OpDefs& ops);
+void define_maps(OpDefs& ops);
+void define_strings(OpDefs& ops);
+void define_ngrams(OpDefs& ops);
+void define_regular_expressions(OpDefs& ops);
 
 }  // namespace firecrest

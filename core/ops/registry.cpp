@@ -56,6 +56,7 @@ constexpr Family lean_families[] = {
     define_scatters,
     define_random,
     define_control_flow,
+    define_sequences,
     define_quantized_layers,  // After the layers whose ports it borrows.
 };
 
@@ -76,6 +77,17 @@ constexpr std::initializer_list<Family> full_families = {
     define_losses,
     define_multinomial,
     define_experimental,
+    define_optionals,
+    define_sequence_map,
+    define_tree_ensembles,
+    define_linear_models,
+    define_support_vector_machines,
+    define_feature_preparation,
+    define_encoders,
+    define_maps,
+    define_strings,
+    define_ngrams,
+    define_regular_expressions,
 };
 // clang-format on
 

@@ -89,6 +89,10 @@ struct Results final : LateValues {
     return (tensors[index] = Tensor(outputs[index]->dtype(), Ints(shape.begin(), shape.end()))).view();
   }
 
+  // No operator on containers is folded.
+  SharedContainer take_container(size_t /*input*/) override { return nullptr; }
+  void set_container(size_t /*output*/, SharedContainer /*value*/) override {}
+
   std::span<Variable* const> outputs;
   std::vector<Tensor> tensors;
 };

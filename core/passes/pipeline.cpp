@@ -75,6 +75,12 @@ struct Schedule {
                           {"drop_unused_captures", drop_unused_captures},
                           {"move_constants_into_bodies", move_constants_into_bodies},
                           {"specialize_bodies", specialize_bodies}}});
+    add(simplifying, {"containers",
+                      "Turns sequences and optionals of known make-up into tensor operators.",
+                      {{"split_into_known_pieces", split_into_known_pieces},
+                       {"read_slices_in_place", read_slices_in_place},
+                       {"use_known_items", use_known_items},
+                       {"open_known_optional", open_known_optional}}});
     add(always, {"algebra",
                  "Applies identities that hold for NaN, infinities and signed zeros too.",
                  {{"remove_neutral_operand", remove_neutral_operand},

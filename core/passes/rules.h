@@ -18,6 +18,12 @@ Replacement specialize_bodies(const Operator& op, Builder& b);
 Replacement drop_unread_results(const Operator& op, Builder& b);
 Replacement drop_unused_captures(const Operator& op, Builder& b);
 
+// containers.cpp
+Replacement split_into_known_pieces(const Operator& op, Builder& b);
+Replacement read_slices_in_place(const Operator& op, Builder& b);
+Replacement use_known_items(const Operator& op, Builder& b);
+Replacement open_known_optional(const Operator& op, Builder& b);
+
 // simplify.cpp
 Replacement remove_no_op(const Operator& op, Builder& b);
 Replacement drop_empty_operands(const Operator& op, Builder& b);

@@ -25,7 +25,8 @@ Role role_of(const Operator& op, const Plan& plan, const std::vector<bool>& know
     if (!known_early[root.id()] && !(root.constant() && is_small(root))) return Role::step;
   }
   for (const Variable* output : op.outputs()) {
-    if (output && !is_small(*output)) return Role::step;
+    // Results are kept from run to run, and the handles of new strings are not.
+    if (output && (!is_small(*output) || output->dtype() == DType::string)) return Role::step;
   }
   return Role::shape_arithmetic;
 }

@@ -7,7 +7,8 @@
 #include "core/base/convert.h"
 #include "core/base/random_source.h"
 #include "core/graph/inference.h"
-#include "core/graph/late_values.h"
+#include "core/kernels/copy_bytes.h"
+#include "core/ops/containers.h"
 #include "core/shape/passing_unknowns.h"
 #include "core/shape/shape.h"
 
@@ -41,6 +42,15 @@ class StoredLateValues final : public LateValues {
     return allocate_late(op_.output(index), shape, values_, bindings_);
   }
 
+  SharedContainer take_container(size_t input) override {
+    const Variable* value = op_.optional_input(input);
+    return value && !value->type().is_tensor() ? values_.take_container(*value) : nullptr;
+  }
+
+  void set_container(size_t output, SharedContainer value) override {
+    set_from_container(op_.output(output), std::move(value), values_, bindings_);
+  }
+
  private:
   const Operator& op_;
   ValueStore& values_;
@@ -54,6 +64,16 @@ TensorView allocate_late(const Variable& value, IntSpan shape, ValueStore& value
   byte_size(value.dtype(), shape);  // Refuses an impossible shape before it is kept.
   values.set_shape(value, shape);
   return values.allocate(value);
+}
+
+void set_from_container(const Variable& result, SharedContainer value, ValueStore& values,
+                        const Bindings& bindings) {
+  if (!value->present && !result.type().is_optional)
+    reject({"The result is an empty optional; expected ", result.type().to_string(), "."});
+  if (!result.type().is_tensor()) return values.set_container(result, std::move(value));
+  const TensorView item = value->items[0].view();
+  const std::span<std::byte> into = allocate_late(result, item.shape, values, bindings).bytes();
+  copy_bytes(item.bytes().data(), into.size(), into.data());
 }
 
 BoundOperator::BoundOperator(PlannedOperator planned, std::unique_ptr<Step> tuned, StringTable& strings)
@@ -76,8 +96,7 @@ bool BoundOperator::binds_on_data(size_t input) const {
 }
 
 void BoundOperator::bind(ValueStore& values, const Bindings& bindings) {
-  const Variable* first = op().outputs().empty() ? nullptr : op().outputs()[0];
-  if (first && !first->type().is_tensor()) return;
+  if (handles_containers(op())) return;
   if (!is_bound_to(values)) rebind(values, bindings);
   if (op().is("Sizes")) evaluate_sizes(values, bindings);
   if (role() != Role::step) return;

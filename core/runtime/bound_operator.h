@@ -11,6 +11,10 @@ namespace firecrest {
 /// The storage of a value whose shape only running has told.
 TensorView allocate_late(const Variable& value, IntSpan shape, ValueStore& values, const Bindings& bindings);
 
+/// Sets a result from a container. Where the result is a tensor, that is the optional which holds it.
+void set_from_container(const Variable& result, SharedContainer value, ValueStore& values,
+                        const Bindings& bindings);
+
 /// One operator of a plan with all that it keeps from run to run.
 class BoundOperator {
  public:

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/ops/containers.h"
 #include "core/plan/slots.h"
 #include "core/runtime/flow.h"
 #include "core/shape/shape.h"
@@ -62,6 +63,7 @@ void Executor::want(std::span<const size_t> outputs) {
 
 void Executor::begin(std::vector<StepTiming>* timings) {
   program_.values().forget_requirements();
+  program_.values().drop_containers();
   timings_ = timings;
   next_segment_ = position_ = bound_until_ = 0;
   is_resuming_ = false;
@@ -76,6 +78,15 @@ TensorView Executor::feed(size_t input, IntSpan shape) {
 
 void Executor::lend(size_t input, const TensorView& value) {
   program_.values().borrow(*graph().inputs()[input], value);
+}
+
+void Executor::feed_container(size_t input, SharedContainer value) {
+  program_.values().set_container(*graph().inputs()[input], std::move(value));
+}
+
+SharedContainer Executor::take_output_container(size_t index) {
+  const Variable& result = *graph().outputs()[index].variable;
+  return result.type().is_tensor() ? nullptr : program_.values().take_container(result);
 }
 
 bool Executor::advance(const TimeSlice& slice) {
@@ -160,7 +171,7 @@ bool Executor::advance_profiled_step(const TimeSlice& slice) {
   const BoundOperator& bound = program_.operators()[position_];
   const Operator& op = bound.op();
   if (!is_resuming_)
-    timings_->push_back({op.type(), op.name(), flows_[position_] ? has_backend_ : bound.is_tuned()});
+    timings_->push_back({op.type(), op.name(), handles_containers(op) ? has_backend_ : bound.is_tuned()});
   const Stopwatch elapsed;
   const bool is_done = advance_step(slice);
   timings_->back().milliseconds += elapsed.milliseconds();
@@ -189,7 +200,7 @@ void Executor::add_to(SessionStats& stats, bool is_measured) const {
     const BoundOperator& bound = program_.operators()[position];
     if (flows_[position]) {
       flows_[position]->add_to(stats, is_measured);
-    } else if (bound.role() == Role::step) {
+    } else if (bound.role() == Role::step && !handles_containers(bound.op())) {
       ++(bound.is_tuned() ? stats.tuned_steps : stats.reference_steps);
     }
   }

@@ -50,9 +50,12 @@ class Executor {
   TensorView feed(size_t input, IntSpan shape);
   /// Reads an input where it lies: at the start of a `Buffer` that stays as it is for the whole run.
   void lend(size_t input, const TensorView& value);
+  void feed_container(size_t input, SharedContainer value);
   /// Runs steps, at least one, until the slice is over. True once the run is complete.
   bool advance(const TimeSlice& slice);
   TensorView output(size_t index) const { return program_.values().view(*graph().outputs()[index].variable); }
+  /// At most once a run for each output. Null for a tensor.
+  SharedContainer take_output_container(size_t index);
 
   /// Gives the graph's symbols the sizes of the inputs, as the start of a run does.
   const Bindings& bind_symbols();

@@ -1,10 +1,9 @@
 #include "core/runtime/flow.h"
 
-#include "core/base/convert.h"
 #include "core/graph/copy.h"
-#include "core/graph/inference.h"
 #include "core/kernels/copy_bytes.h"
 #include "core/ops/body_fitting.h"
+#include "core/ops/containers.h"
 #include "core/runtime/loop_flow.h"
 
 namespace firecrest {
@@ -19,14 +18,24 @@ class IfFlow final : public Flow {
   void begin(const FlowSite& site) override {
     taken_ = &(single_value(site.input(0), "The condition") != 0 ? then_ : else_).executor();
     taken_->begin();
-    for (size_t index = 1; index < site.op.inputs().size(); ++index)
-      taken_->lend(index - 1, site.input(index));
+    for (size_t index = 1; index < site.op.inputs().size(); ++index) {
+      if (SharedContainer container = site.take_container(index)) {
+        taken_->feed_container(index - 1, std::move(container));
+      } else {
+        taken_->lend(index - 1, site.input(index));
+      }
+    }
   }
 
   bool advance(const FlowSite& site, const TimeSlice& slice) override {
     if (!taken_->advance(slice)) return false;
-    for (size_t index = 0; index < site.op.outputs().size(); ++index)
-      site.set_output(index, taken_->output(index));
+    for (size_t index = 0; index < site.op.outputs().size(); ++index) {
+      if (SharedContainer container = taken_->take_output_container(index)) {
+        site.set_output(index, std::move(container));
+      } else {
+        site.set_output(index, taken_->output(index));
+      }
+    }
     return true;
   }
 
@@ -52,6 +61,14 @@ void FlowSite::set_output(size_t index, const TensorView& value) const {
   copy_bytes(value.bytes().data(), into.size(), into.data());
 }
 
+SharedContainer FlowSite::take_container(size_t index) const {
+  return op.input(index).type().is_tensor() ? nullptr : values.take_container(op.input(index));
+}
+
+void FlowSite::set_output(size_t index, SharedContainer value) const {
+  set_from_container(op.output(index), std::move(value), values, bindings);
+}
+
 std::unique_ptr<Flow> make_flow(const Operator& op, Backend* backend) {
   if (op.is("If")) return std::make_unique<IfFlow>(op, backend);
   return std::make_unique<LoopFlow>(op, backend);
@@ -74,14 +91,6 @@ Executor& PreparedBody::executor() const {
 
 void PreparedBody::add_to(SessionStats& stats, bool is_measured) const {
   if (executor_) executor_->add_to(stats, is_measured);
-}
-
-int64_t single_value(const TensorView& tensor, std::string_view what) {
-  if (tensor.count() != 1)
-    reject({what, " has shape ", to_string(tensor.shape), "; expected a single value."});
-  int64_t value = 0;
-  widen<int64_t>(tensor.dtype, tensor.data, {&value, 1});
-  return value;
 }
 
 }  // namespace firecrest

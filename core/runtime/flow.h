@@ -10,9 +10,12 @@ namespace firecrest {
 /// An operator with bodies, and the run of the graph that it is in.
 struct FlowSite {
   TensorView input(size_t index) const { return values.view(op.input(index)); }
+  /// At most once for each input. Null for a tensor.
+  SharedContainer take_container(size_t index) const;
   /// The storage of an output, now that its shape is known.
   TensorView allocate_output(size_t index, IntSpan shape) const;
   void set_output(size_t index, const TensorView& value) const;
+  void set_output(size_t index, SharedContainer value) const;
 
   const Operator& op;
   ValueStore& values;
@@ -45,8 +48,5 @@ class PreparedBody {
   std::unique_ptr<Executor> executor_;
   std::optional<Error> error_;
 };
-
-/// The one element of a condition or a trip count. `what` is the subject of the message if it has more.
-int64_t single_value(const TensorView& tensor, std::string_view what);
 
 }  // namespace firecrest

@@ -6,6 +6,7 @@
 #include "core/graph/inference.h"
 #include "core/kernels/axis_split.h"
 #include "core/kernels/copy_bytes.h"
+#include "core/ops/containers.h"
 #include "core/shape/shape.h"
 
 namespace firecrest {
@@ -32,7 +33,10 @@ struct SliceRows {
 }  // namespace
 
 LoopFlow::LoopFlow(const Operator& op, Backend* backend)
-    : layout_(op), body_(*op.attributes().graph("body"), backend), carried_(layout_.carried) {
+    : layout_(op),
+      body_(*op.attributes().graph("body"), backend),
+      carried_(layout_.carried),
+      captured_(layout_.captures) {
   const auto results = op.attributes().graph("body")->outputs().subspan(layout_.conditions + layout_.carried);
   for (const ScanAxis along : stacking_axes(op.attributes(), results.size())) {
     const GraphOutput& result = results[stacks_.size()];
@@ -56,7 +60,11 @@ void LoopFlow::begin(const FlowSite& site) {
     carried_[index].dtype = initial.dtype;
     carried_[index].shape.assign(initial.shape.begin(), initial.shape.end());
     carried_[index].data = initial.data;
+    carried_[index].container = site.take_container(layout_.controls + index);
+    carried_[index].is_container = carried_[index].container != nullptr;
   }
+  size_t input = layout_.source_of(layout_.first_capture());
+  for (SharedContainer& container : captured_) container = site.take_container(input++);
 }
 
 int64_t LoopFlow::scan_length(const FlowSite& site) const {
@@ -80,9 +88,16 @@ bool LoopFlow::advance(const FlowSite& site, const TimeSlice& slice) {
     // A body without steps never looks at the clock.
     if (slice.is_over()) return false;
   }
-  if (trips_ == 0) shape_empty_stacks(site);
   size_t output = 0;
-  for (const Carried& value : carried_) site.set_output(output++, value.view());
+  for (Carried& value : carried_) {
+    if (value.is_container) {
+      site.set_output(output++, std::move(value.container));
+    } else {
+      site.set_output(output++, value.view());
+    }
+  }
+  if (trips_ == 0) shape_empty_stacks(site);
+  std::ranges::fill(captured_, nullptr);
   for (const Stack& stack : stacks_) write_stack(site, output++, stack);
   return true;
 }
@@ -98,12 +113,25 @@ void LoopFlow::feed_trip(const FlowSite& site) {
     narrow<int64_t>({&value, 1}, counter.dtype, counter.data);
   }
   size_t input = layout_.counters;
-  for (const Carried& value : carried_) body.lend(input++, value.view());
+  for (Carried& value : carried_) {
+    if (value.is_container) {
+      body.feed_container(input++, std::move(value.container));
+    } else {
+      body.lend(input++, value.view());
+    }
+  }
   for (const ScanAxis along : layout_.scanned) {
     feed_slice(input, site.input(layout_.source_of(input)), along);
     ++input;
   }
-  for (; input < layout_.body_inputs(); ++input) body.lend(input, site.input(layout_.source_of(input)));
+  for (const SharedContainer& container : captured_) {
+    if (container) {
+      body.feed_container(input, container);
+    } else {
+      body.lend(input, site.input(layout_.source_of(input)));
+    }
+    ++input;
+  }
 }
 
 void LoopFlow::feed_slice(size_t input, const TensorView& whole, ScanAxis along) {
@@ -117,11 +145,19 @@ void LoopFlow::feed_slice(size_t input, const TensorView& whole, ScanAxis along)
 }
 
 void LoopFlow::end_trip() {
-  const Executor& body = body_.executor();
+  Executor& body = body_.executor();
   size_t output = 0;
   // As in ONNX Runtime and ONNX's own evaluator, it counts even for a Loop that was given no condition.
   if (layout_.conditions > 0) goes_on_ = single_value(body.output(output++), "The body's condition") != 0;
-  for (Carried& value : carried_) value.take(body.output(output++));
+  for (Carried& value : carried_) {
+    if (value.is_container) {
+      value.container = body.take_output_container(output);
+      if (!value.container) value.container = wrap(body.output(output));
+    } else {
+      value.take(body.output(output));
+    }
+    ++output;
+  }
   for (Stack& stack : stacks_) push(stack, body.output(output++));
   ++trips_;
 }

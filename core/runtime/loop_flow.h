@@ -28,6 +28,9 @@ class LoopFlow final : public Flow {
     void* data = nullptr;
     Buffer current;
     Buffer spare;
+    bool is_container = false;
+    /// Between trips. The body has it during one, so that it can change it in place.
+    SharedContainer container;
   };
 
   /// One result of each trip so far, back to back.
@@ -50,6 +53,8 @@ class LoopFlow final : public Flow {
   FlowLayout layout_;
   PreparedBody body_;
   std::vector<Carried> carried_;
+  /// For each capture; null for a tensor.
+  std::vector<SharedContainer> captured_;
   std::vector<Stack> stacks_;
   /// Room for a shape that is being put together.
   Ints shape_;

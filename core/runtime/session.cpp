@@ -5,6 +5,21 @@
 #include "core/runtime/executor.h"
 
 namespace firecrest {
+namespace {
+
+bool has_one_key_for_each_value(const Container& maps, DType key_dtype) {
+  return std::ranges::equal(maps.keys, maps.items, [&](const Tensor& keys, const Tensor& values) {
+    return keys.dtype() == key_dtype && keys.shape().size() == 1 && keys.shape() == values.shape();
+  });
+}
+
+bool fits(const Container& value, const ValueType& type) {
+  if (!value.present) return type.is_optional;
+  if (type.is_tensor() || (!type.is_sequence && value.items.size() != 1)) return false;
+  return type.has_keys() ? has_one_key_for_each_value(value, type.key_dtype) : value.keys.empty();
+}
+
+}  // namespace
 
 class Session::State {
  public:
@@ -13,7 +28,6 @@ class Session::State {
         executor(std::move(preparation)),
         inputs(input_signatures(executor.graph())),
         outputs(output_signatures(executor.graph())),
-        containers(inputs.size()),
         is_fed(inputs.size()),
         constant_strings(executor.graph().strings().size()) {}
 
@@ -22,7 +36,6 @@ class Session::State {
   std::vector<Signature> inputs;
   std::vector<Signature> outputs;
   /// By input.
-  std::vector<Container> containers;
   std::vector<bool> is_fed;
   std::vector<StepTiming> timings;
   size_t constant_strings;
@@ -51,8 +64,9 @@ void Session::begin(std::span<const size_t> outputs, bool profile) {
 
 bool Session::advance(double milliseconds) {
   for (size_t index = 0; index < state_->inputs.size(); ++index) {
-    if (state_->is_fed[index]) continue;
     const auto& [name, type] = state_->inputs[index];
+    if (!state_->is_fed[index] && type.is_optional) feed_container(index, {.present = false});
+    if (state_->is_fed[index]) continue;
     fail(ErrorCode::invalid_input,
          {"Input \"", name, "\" is missing; the model expects ", type.to_string(), "."});
   }
@@ -73,26 +87,21 @@ TensorView Session::feed(size_t input, DType dtype, IntSpan shape) {
 
 void Session::feed_container(size_t input, Container value) {
   const Signature& expected = state_->inputs[input];
-  const bool fits = value.present
-                        ? expected.type.is_sequence || (expected.type.is_optional && value.items.size() == 1)
-                        : expected.type.is_optional;
-  if (!fits) {
-    fail(ErrorCode::invalid_input,
-         {"Input \"", expected.name, "\" is ", value.present ? "a sequence" : "empty", "; the model expects ",
-          expected.type.to_string(), "."});
+  if (!fits(value, expected.type)) {
+    const char* given = !value.present ? "empty" : value.keys.empty() ? "a sequence" : "another kind of map";
+    fail(ErrorCode::invalid_input, {"Input \"", expected.name, "\" is ", given, "; the model expects ",
+                                    expected.type.to_string(), "."});
   }
   for (const Tensor& item : value.items) check_feed(expected, item.dtype(), item.shape());
-  state_->containers[input] = std::move(value);
+  state_->executor.feed_container(input, std::make_shared<Container>(std::move(value)));
   state_->is_fed[input] = true;
 }
 
 TensorView Session::output(size_t index) const { return state_->executor.output(index); }
 
 const Container& Session::output_container(size_t index) const {
-  // No operator makes a container, so each one is an input that was passed through.
-  const Graph& graph = state_->executor.graph();
-  const Variable* root = &state_->executor.program().plan().root_of(*graph.outputs()[index].variable);
-  return state_->containers[std::ranges::find(graph.inputs(), root) - graph.inputs().begin()];
+  const Executor& executor = state_->executor;
+  return executor.program().values().container(*executor.graph().outputs()[index].variable);
 }
 
 SessionStats Session::stats() const {

@@ -20,7 +20,36 @@ ValueStore::ValueStore(const Graph& graph, const Plan& plan)
       shapes_(graph.variable_ids()),
       constants_(graph.variable_ids()),
       elsewhere_(graph.variable_ids()),
-      slots_(plan.slot_count + 1) {}
+      slots_(plan.slot_count + 1),
+      held_indices_(graph.variable_ids()) {
+  for (size_t id = 0; id < graph.variable_ids(); ++id) {
+    if (graph.variable_with_id(id).type().is_tensor()) continue;
+    held_indices_[id] = held_.size();
+    held_.emplace_back();
+  }
+  const auto count_reader = [&](const Variable* value) {
+    if (value && !value->type().is_tensor()) ++held_[held_index(*value)].readers;
+  };
+  for (const PlannedOperator& planned : plan.order) {
+    if (planned.role != Role::view) std::ranges::for_each(planned.op->inputs(), count_reader);
+  }
+  for (const GraphOutput& output : graph.outputs()) count_reader(output.variable);
+}
+
+void ValueStore::set_container(const Variable& root, SharedContainer value) {
+  Held& held = held_[held_index(root)];
+  held.value = std::move(value);
+  held.readers_left = held.readers;
+}
+
+SharedContainer ValueStore::take_container(const Variable& value) {
+  Held& held = held_[held_index(value)];
+  return --held.readers_left == 0 ? std::move(held.value) : held.value;
+}
+
+void ValueStore::drop_containers() {
+  for (Held& held : held_) held.value.reset();
+}
 
 size_t ValueStore::load_constant(const Variable& constant) {
   Tensor& tensor = constants_[constant.id()];

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "core/graph/late_values.h"
 #include "core/plan/plan.h"
 
 namespace firecrest {
@@ -26,6 +27,13 @@ class ValueStore {
   /// Valid until the value's shape is set or `grow` is called.
   TensorView view(const Variable& value) const;
 
+  void set_container(const Variable& root, SharedContainer value);
+  /// For each reader to call at most once. The last one gets the store's own hold, and so may change the
+  /// value.
+  SharedContainer take_container(const Variable& value);
+  const Container& container(const Variable& value) const { return *held_[held_index(value)].value; }
+  void drop_containers();
+
   /// Notes that the root's slot, or the scratch memory, must hold this much after the next `grow`.
   void require(const Variable& root, size_t bytes) { require_slot(plan_.slots[root.id()], bytes); }
   void require_scratch(size_t bytes) { require_slot(plan_.slot_count, bytes); }
@@ -46,7 +54,14 @@ class ValueStore {
     bool pending = false;
   };
 
+  struct Held {
+    SharedContainer value;
+    size_t readers = 0;
+    size_t readers_left = 0;
+  };
+
   void require_slot(size_t slot, size_t bytes);
+  size_t held_index(const Variable& value) const { return held_indices_[plan_.root_of(value).id()]; }
 
   const Plan& plan_;
   /// By variable id.
@@ -57,6 +72,9 @@ class ValueStore {
   /// The plan's slots, and then the scratch memory.
   std::vector<Slot> slots_;
   std::vector<size_t> pending_;
+  std::vector<Held> held_;
+  /// By variable id, for roots that are containers.
+  std::vector<size_t> held_indices_;
 };
 
 }  // namespace firecrest

@@ -1,9 +1,10 @@
+import type { CoreSource } from "firecrest:glue";
 import { throwIfAborted, untilAborted } from "../abort.js";
 import { logicalCores } from "../environment.js";
 import { FirecrestError } from "../errors.js";
 import type { LoadOptions, Source } from "../public_types.js";
 import { ModelFiles } from "../sources/model_files.js";
-import { compiledModule } from "../wasm/binary.js";
+import { compiledModule, type Edition } from "../wasm/binary.js";
 import { Instance } from "../wasm/instance.js";
 import type { Engine } from "./engine.js";
 import { InlineEngine } from "./inline_engine.js";
@@ -16,32 +17,50 @@ const HEADER_BYTES = 64;
 
 /** Loads a model into a WebAssembly instance of its own, on the calling thread. */
 export async function loadInline(source: Source, options: LoadOptions): Promise<Engine> {
-  const { signal, simd = "auto", allowNewerOpset = false } = options;
-  throwIfAborted(signal);
+  throwIfAborted(options.signal);
   const files = new ModelFiles(source, options.externalData);
+  try {
+    const model = files.openModel();
+    let externalData: CoreSource[] | undefined;
+    const openExternalData = (locations: string[]) => (externalData ??= files.openExternalData(locations));
+    const loadWith = (edition: Edition) => loadEdition(edition, { files, model, openExternalData }, options);
+    const engine = (await loadWith("lean")) ?? (await loadWith("full"));
+    if (!engine) throw new FirecrestError("UNAVAILABLE", "The full runtime's file holds the lean one.");
+    return engine;
+  } catch (error) {
+    throw withFileName(files.readFailure ?? error, files.name);
+  } finally {
+    files.close();
+  }
+}
+
+/** What stays open from one binary's attempt to the next. */
+interface OpenFiles {
+  files: ModelFiles;
+  model: CoreSource;
+  openExternalData(locations: string[]): CoreSource[];
+}
+
+/** Null where the model needs more than this binary has. No byte of the files has been let go by then. */
+async function loadEdition(edition: Edition, open: OpenFiles, options: LoadOptions): Promise<Engine | null> {
+  const { signal, simd = "auto", allowNewerOpset = false } = options;
+  const { files, model } = open;
   const backend = options.backend === "reference" ? "reference" : "cpu";
   const isTuned = backend === "cpu";
-  let instance: Instance | undefined;
+  const until = (condition?: () => boolean) => untilAborted(files.until(condition), signal);
+  const [module] = await untilAborted(
+    Promise.all([compiledModule(simd, edition), files.until(() => model.hasArrived(HEADER_BYTES))]),
+    signal,
+  );
+  const core = await Instance.create(module);
+  let engine: Engine | null = null;
   try {
-    const until = (condition?: () => boolean) => untilAborted(files.until(condition), signal);
-    const model = files.openModel();
-    const [module] = await untilAborted(
-      Promise.all([compiledModule(simd, "lean"), files.until(() => model.hasArrived(HEADER_BYTES))]),
-      signal,
-    );
-    instance = await Instance.create(module);
-    const crestSizes = instance.call("measure", model);
+    const crestSizes = core.call("measure", model);
     await until(() => model.hasArrived(crestSizes?.index ?? Infinity));
-    let summary = instance.call("open", model, allowNewerOpset);
-    if (!summary) {
-      await instance.dispose();
-      instance = await Instance.create(await untilAborted(compiledModule(simd, "full"), signal));
-      summary = instance.call("open", model, allowNewerOpset);
-    }
-    if (!summary) throw new FirecrestError("UNAVAILABLE", "The full runtime's file holds the lean one.");
-    const core = instance;
+    const summary = core.call("open", model, allowNewerOpset);
+    if (!summary) return null;
     const { operatorCount, externalLocations, isOptimized } = summary;
-    const externalData = files.openExternalData(externalLocations);
+    const externalData = open.openExternalData(externalLocations);
     const optimize = (options.optimize ?? isTuned) && !isOptimized;
     // The passes read weights, and ONNX keeps them in no useful order.
     if (!crestSizes || optimize) await until();
@@ -50,32 +69,33 @@ export async function loadInline(source: Source, options: LoadOptions): Promise<
     const wanted = isTuned ? (options.threads ?? defaultThreads(bytes)) : 1;
     const threads = await untilAborted(core.startThreads(wanted), signal);
     const rewrite = () => core.call("rewrite", externalData, isTuned, threads, optimize);
-    if (!canRewriteYet(rewrite, files)) {
+    let isSupported = rewriteEarly(rewrite, files);
+    if (isSupported === undefined) {
       await until();
-      rewrite();
+      isSupported = rewrite();
     }
+    if (!isSupported) return null;
     files.mayDiscard = true;
     await until(() => core.call("prepare"));
     const { inputs, outputs } = core.call("finish");
     // The core keeps an error in a body until that runs.
     if (files.readFailure) throw files.readFailure;
-    return new InlineEngine(instance, inputs, outputs, backend, threads, operatorCount);
-  } catch (error) {
-    await instance?.dispose();
-    throw withFileName(files.readFailure ?? error, files.name);
+    engine = new InlineEngine(core, inputs, outputs, backend, threads, operatorCount);
+    return engine;
   } finally {
-    files.close();
+    if (!engine) await core.dispose();
   }
 }
 
 /** Tries it. Now and then import or the backend's layout has to look into a weight that is still on its way. */
-function canRewriteYet(rewrite: () => void, files: ModelFiles): boolean {
+function rewriteEarly(rewrite: () => boolean, files: ModelFiles): boolean | undefined {
   try {
-    rewrite();
+    const isSupported = rewrite();
+    if (!files.wasReadEarly) return isSupported;
   } catch (error) {
     if (!files.wasReadEarly) throw error;
   }
-  return !files.wasReadEarly;
+  return undefined;
 }
 
 function defaultThreads(modelBytes: number): number {

@@ -6,7 +6,7 @@ import { fetchOk } from "../sources/http.js";
 
 type InstructionSet = "baseline" | "relaxed";
 /** The lean binary has the operators of common vision, text and speech models. */
-type Edition = "lean" | "full";
+export type Edition = "lean" | "full";
 
 /** (module (func (param v128) (result v128) (f32x4.relaxed_madd (local.get 0) (local.get 0) (local.get 0)))) */
 const RELAXED_SIMD_PROBE = [

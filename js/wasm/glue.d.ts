@@ -21,6 +21,12 @@ declare module "firecrest:glue" {
     bytes: Uint8Array;
   }
 
+  /** A map is one item, its values, and has one tensor in `keys`. An empty optional is null instead. */
+  export interface CoreContainer {
+    items: CoreTensor[];
+    keys: CoreTensor[];
+  }
+
   /** What a method returns, in place of its result, when it fails. */
   export interface CoreError extends Error {
     /** In UTF-8. */
@@ -36,17 +42,20 @@ declare module "firecrest:glue" {
       model: CoreSource,
       allowsNewerOpsets: boolean,
     ): { operatorCount: number; externalLocations: string[]; isOptimized: boolean } | null;
-    /** Imports the graph and runs the passes. A second call starts again. */
-    rewrite(externalData: CoreSource[], tuned: boolean, threads: number, optimize: boolean): undefined;
+    /**
+     * Imports the graph and runs the passes. A second call starts again. The lean binary returns false for a
+     * form of an operator that it lacks.
+     */
+    rewrite(externalData: CoreSource[], tuned: boolean, threads: number, optimize: boolean): boolean;
     /** Packs the weights that have arrived, and returns whether all have. */
     prepare(): boolean;
     finish(): { inputs: Signature[]; outputs: Signature[] };
     begin(outputs: number[], profile: boolean): undefined;
     feed(input: number, tensor: CoreTensor): undefined;
-    feedContainer(input: number, items: CoreTensor[] | null): undefined;
+    feedContainer(input: number, value: CoreContainer | null): undefined;
     advance(milliseconds: number): boolean;
     output(index: number): CoreTensor;
-    outputContainer(index: number): CoreTensor[] | null;
+    outputContainer(index: number): CoreContainer | null;
     intern(utf8: Uint8Array): number;
     text(handle: number): Uint8Array;
     timings(): import("../public_types.js").StepProfile[];

@@ -1,25 +1,44 @@
 // Copies inputs into an instance and outputs out of it.
-import type { CoreTensor } from "firecrest:glue";
+import type { CoreContainer, CoreTensor } from "firecrest:glue";
 import { STORAGE } from "../dtypes.js";
 import { FirecrestError } from "../errors.js";
+import { joinMap, splitMap } from "../maps.js";
 import type { Signature, Value } from "../public_types.js";
 import type { Tensor } from "../tensor.js";
 import type { Instance } from "./instance.js";
 import { decodeText, encodeText } from "./text.js";
 
+function isContainer({ keys, sequence, optional }: Signature): boolean {
+  return Boolean(keys ?? sequence ?? optional);
+}
+
 export function writeInput(instance: Instance, index: number, signature: Signature, value: Value): void {
-  if (signature.sequence || signature.optional) {
-    const items = value && [value].flat().map((item) => toCore(instance, item));
-    instance.call("feedContainer", index, items);
+  if (isContainer(signature)) {
+    instance.call("feedContainer", index, value && containerToCore(instance, [value].flat(), signature));
   } else {
     instance.call("feed", index, toCore(instance, value as Tensor));
   }
 }
 
 export function readOutput(instance: Instance, index: number, signature: Signature): Value {
-  if (!signature.sequence && !signature.optional) return fromCore(instance, instance.call("output", index));
-  const items = instance.call("outputContainer", index)?.map((item) => fromCore(instance, item));
-  return (signature.sequence ? items : items?.[0]) ?? null;
+  if (!isContainer(signature)) return fromCore(instance, instance.call("output", index));
+  const container = instance.call("outputContainer", index);
+  if (!container) return null;
+  const items = container.items.map((item, position) => {
+    const values = fromCore(instance, item);
+    const keys = container.keys[position];
+    return keys ? joinMap(fromCore(instance, keys), values) : values;
+  });
+  return (signature.sequence ? items : items[0]) as Value;
+}
+
+function containerToCore(instance: Instance, items: unknown[], signature: Signature): CoreContainer {
+  if (!signature.keys) return { items: items.map((item) => toCore(instance, item as Tensor)), keys: [] };
+  const maps = items.map((map) => splitMap(map, signature));
+  return {
+    items: maps.map(({ values }) => toCore(instance, values)),
+    keys: maps.map(({ keys }) => toCore(instance, keys)),
+  };
 }
 
 function toCore(instance: Instance, { dtype, shape, data }: Tensor): CoreTensor {

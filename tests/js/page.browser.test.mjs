@@ -6,6 +6,7 @@ import { serve } from "../../tools/serve.mjs";
 import { ensureChromium, repositoryRoot } from "../../tools/setup/index.mjs";
 import { folderWith } from "./support/fixtures.mjs";
 import {
+  binarizerModel,
   echoModel,
   externalDataModel,
   OFFSETS,
@@ -28,6 +29,7 @@ async function openPage(t, { isolated = true, policy = STRICT_POLICY } = {}) {
       <script type="module" src="main.js"></script>`,
     "main.js": 'import * as firecrest from "/package/index.js"; globalThis.firecrest = firecrest;',
     "models/rotation.onnx": rotationModel(WIDTH, STEPS),
+    "models/rare.onnx": binarizerModel(),
     "models/external.onnx": externalDataModel("data/offsets.bin"),
     "models/data/offsets.bin": OFFSETS,
     "models/text.onnx": echoModel([["a name of more than sixteen bytes", tensorType("string", [1])]]),
@@ -89,6 +91,18 @@ test("no binary is fetched before a load, which then picks relaxed SIMD", async 
   assert.deepEqual(binariesIn(sent), []);
   await rotate(page, {});
   assert.deepEqual(binariesIn(sent), ["firecrest-relaxed.wasm"]);
+});
+
+test("the full binary is fetched only once a model needs it", async (t) => {
+  const { page, sent } = await openPage(t);
+  await rotate(page, {});
+  assert.deepEqual(binariesIn(sent), ["firecrest-relaxed.wasm"]);
+  const values = await page.evaluate(async () => {
+    const model = await firecrest.load("models/rare.onnx", { threads: 2 });
+    return [...(await model.run({ x: firecrest.tensor([-1, 2]) })).y.data];
+  });
+  assert.deepEqual(values, [0, 1]);
+  assert.deepEqual(binariesIn(sent), ["firecrest-relaxed.wasm", "firecrest-full-relaxed.wasm"]);
 });
 
 test("where a policy forbids workers, a model runs on one thread", async (t) => {

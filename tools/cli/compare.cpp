@@ -33,6 +33,7 @@ Tensor copy_tensor(const TensorView& from, const StringTable& from_strings, Stri
 
 Container copy_container(Container value, const StringTable& from_strings, StringTable& into_strings) {
   for (Tensor& item : value.items) item = copy_tensor(item.view(), from_strings, into_strings);
+  for (Tensor& keys : value.keys) keys = copy_tensor(keys.view(), from_strings, into_strings);
   return value;
 }
 

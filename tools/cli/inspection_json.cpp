@@ -22,6 +22,7 @@ Json ends_as_json(const std::vector<Sketch::End>& ends) {
     entry["name"] = name;
     entry["dtype"] = type.dtype == DType::undefined ? Json() : Json(dtype_name(type.dtype));
     entry["shape"] = type.shape ? shape_as_json(*type.shape) : Json();
+    if (type.has_keys()) entry["keys"] = dtype_name(type.key_dtype);
     if (type.is_sequence) entry["sequence"] = true;
     if (type.is_optional) entry["optional"] = true;
   }

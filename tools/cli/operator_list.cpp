@@ -80,7 +80,7 @@ Lines describe_ports(const OpDef& def, const std::vector<Port>& ports, std::stri
                                    : describe_dtypes(port.dtypes);
     lines.push_back(
         concat({quote, port.name, arity_marks[static_cast<size_t>(port.arity)], quote, ": ", dtypes,
-                describe_rank(port), def.takes_containers ? "; or a sequence or optional" : ""}));
+                describe_rank(port), def.takes_containers && def.is_view ? "; or a container" : ""}));
   }
   return lines;
 }

@@ -46,9 +46,9 @@ TEST_F(Casts, CastLikeHandsItsAttributesToCast) {
   EXPECT_EQ(infinity.elements<uint8_t>()[0], 0x7c);
 }
 
-TEST_F(Casts, StringsAreRefused) {
-  EXPECT_THAT(refusal("Cast", {counting({1})}, {{"to", static_cast<int64_t>(DType::string)}}),
-              HasSubstr("from float32 to string is not supported"));
+TEST_F(Casts, StringsDoNotBecomePackedNumbers) {
+  EXPECT_THAT(refusal("Cast", {Tensor(DType::string, {0})}, {{"to", static_cast<int64_t>(DType::int4)}}),
+              HasSubstr("from string to int4 is not supported"));
 }
 
 }  // namespace

@@ -9,6 +9,9 @@ export function tensorType(dtype, shape) {
 
 export const sequenceType = (item) => ({ sequence: { item } });
 export const optionalType = (item) => ({ optional: { item } });
+export const mapType = (keys, values) => ({
+  map: { keyType: DTYPES[keys].number, value: tensorType(values) },
+});
 
 const node = (opType, inputs, output) => ({ opType, inputs, outputs: [output], name: `${output}_node` });
 const floats = (name, shape) => ({ name, type: tensorType("float32", shape) });
@@ -26,6 +29,24 @@ function modelOf(graph) {
 export function echoModel(types) {
   const values = types.map(([name, type]) => ({ name, type }));
   return modelOf({ inputs: values, outputs: values });
+}
+
+/** An integer, a text, or a list of whichever its first item is. */
+function attribute([name, value]) {
+  if (!Array.isArray(value)) return { name, [typeof value === "string" ? "text" : "integer"]: value };
+  return { name, [typeof value[0] === "string" ? "texts" : "integers"]: value };
+}
+
+/** From `x`, of this type, to `y`. */
+export function oneNodeModel(type, { opType, domain = "", opset = domain ? 1 : 21, attributes = {} }) {
+  const only = { ...node(opType, ["x"], "y"), domain, attributes: Object.entries(attributes).map(attribute) };
+  const graph = { nodes: [only], inputs: [{ name: "x", type }], outputs: [{ name: "y" }] };
+  return encode("Model", { irVersion: 10, opsets: [{ domain, version: opset }], graph });
+}
+
+/** y = x > 0, by an operator that only the full binary has. */
+export function binarizerModel() {
+  return oneNodeModel(tensorType("float32", [2]), { opType: "Binarizer", domain: "ai.onnx.ml" });
 }
 
 /** sum = a + b and product = a * b, all of shape [batch, 2]. */
