@@ -8,7 +8,7 @@ import { findFaults } from "../../tools/conformance/verdict.mjs";
 import { folderWith } from "./support/fixtures.mjs";
 import { modelWithOperators } from "./support/models.mjs";
 
-test("a case passes, is refused for a lacking operator, or fails", async (t) => {
+test("a case passes, differs, is refused as unsupported, or fails", async (t) => {
   const stored = (value) =>
     encode("Tensor", { dims: [1], dataType: DTYPES.float32.number, floatData: [value] });
   const statusOf = async (model, expected) => {
@@ -19,7 +19,7 @@ test("a case passes, is refused for a lacking operator, or fails", async (t) => 
     return (await runCase(folderWith(t, { "model.onnx": model, ...files }), {})).status;
   };
   assert.equal(await statusOf(modelWithOperators(["Relu"]), 0), "passed");
-  assert.equal(await statusOf(modelWithOperators(["Relu"]), -2), "failed");
+  assert.equal(await statusOf(modelWithOperators(["Relu"]), -2), "differing");
   assert.equal(await statusOf(modelWithOperators(["Warp"]), 0), "refused");
   assert.equal(await statusOf("<html>", 0), "failed");
 });
@@ -42,24 +42,26 @@ test("the comparison allows rounding and nothing else", () => {
   for (const [actual, expected] of unequal) assert.equal(typeof findDifference(actual, expected), "string");
 });
 
-test("a new failure, a stale excuse and too few passes are each a fault", () => {
-  const statuses = { good: "passed", lacking: "refused", excused: "failed" };
+test("an outcome that is not the listed one is a fault, a new pass too", () => {
+  const statuses = { good: "passed", lacking: "refused", disputed: "differing" };
   const outcomes = new Map(
     Object.entries(statuses).map(([name, status]) => [name, { status, detail: "why" }]),
   );
-  const faultsWith = (minimumPassed, ...known) =>
-    findFaults(outcomes, { minimumPassed, knownFailures: { known } });
-  assert.deepEqual(faultsWith(1, "excused"), []);
-  assert.deepEqual(faultsWith(1), ["excused: why"]);
-  assert.match(faultsWith(1, "excused", "good").join(), /^good is a known failure/);
-  assert.match(faultsWith(2, "excused").join(), /^Only 1 /);
+  const faultsWith = (refused, differing) =>
+    findFaults(outcomes, { refused: { refused }, differing: { differing }, drawn: [] });
+  assert.deepEqual(faultsWith(["lacking"], ["disputed"]), []);
+  assert.deepEqual(faultsWith([], ["disputed"]), ["lacking (refused): why"]);
+  assert.deepEqual(faultsWith(["lacking", "disputed"], []), ["disputed (differing): why"]);
+  assert.deepEqual(faultsWith(["lacking", "good"], ["disputed"]), [
+    "good is listed as refused, but it passes.",
+  ]);
 });
 
 test("a case of random numbers may have any values, but no other fault", () => {
   const faultsOf = (actual) => {
     const detail = findDifference(actual, tensor([1]));
-    const outcomes = new Map([["dice", { status: detail ? "failed" : "passed", detail }]]);
-    return findFaults(outcomes, { minimumPassed: 0, knownFailures: {}, drawn: ["dice"] }).length;
+    const outcomes = new Map([["dice", { status: detail ? "differing" : "passed", detail }]]);
+    return findFaults(outcomes, { refused: {}, differing: {}, drawn: ["dice"] }).length;
   };
   assert.deepEqual([tensor([1]), tensor([0]), tensor([1, 1])].map(faultsOf), [0, 0, 1]);
 });

@@ -12,7 +12,7 @@ const USAGE = `npm run conformance -- [FOLDER] [--backend cpu|reference] [--only
   FOLDER      Cases in the layout of ONNX's backend tests, as a folder or an archive. By default,
               ONNX's node tests, which $FIRECREST_ONNX_TESTS names.
   --only      Runs the cases whose names match
-  --verbose   Also lists the refusals and the known failures`;
+  --verbose   Also lists the expected refusals and differences`;
 
 await runTool(async () => {
   const { values: flags, positionals } = parseArgs({
@@ -43,12 +43,12 @@ await runTool(async () => {
   }
 
   const expectations = JSON.parse(readFileSync(new URL("expectations.json", import.meta.url), "utf8"));
-  const isWholeSuite = positionals.length === 0 && !only;
-  const faults = findFaults(outcomes, isWholeSuite ? expectations : { ...expectations, minimumPassed: 0 });
+  const faults = findFaults(outcomes, expectations);
   for (const fault of faults) console.log(fault);
   console.log(
     `${backend}: of ${names.length} cases, ${countOf(outcomes, "passed")} pass, ` +
-      `${countOf(outcomes, "refused")} use an operator that we lack and ${countOf(outcomes, "failed")} fail.`,
+      `${countOf(outcomes, "refused")} are refused at load, ${countOf(outcomes, "differing")} give ` +
+      `other values and ${countOf(outcomes, "failed")} fail.`,
   );
   if (faults.length > 0)
     throw new Error("The results are not those that tools/conformance/expectations.json allows.");

@@ -1,25 +1,33 @@
 /**
+ * The names of cases, each under the reason why it does not pass.
  * @typedef {object} Expectations
- * @property {number} minimumPassed
- * @property {Record<string, string[]>} knownFailures The names of cases, under the reason for their failure.
- * @property {string[]} [drawn] Cases that expect one draw of random numbers, so any values will do.
+ * @property {Record<string, string[]>} refused Cases that `load` refuses as unsupported.
+ * @property {Record<string, string[]>} differing Cases that run, and give other values than the suite has.
+ * @property {string[]} drawn Cases that expect one draw of random numbers, so any values will do.
  */
 
 /**
- * Everything that makes a run of the suite fail.
+ * Everything that makes a run of the suite fail: each case whose outcome is not the listed one.
  * @param {Map<string, import("./run_case.mjs").Outcome>} outcomes By the name of the case.
  * @param {Expectations} expectations
  */
-export function findFaults(outcomes, { minimumPassed, knownFailures, drawn = [] }) {
-  const known = new Set(Object.values(knownFailures).flat());
+export function findFaults(outcomes, expectations) {
+  /** @type {Map<string, string>} */
+  const listed = new Map();
+  for (const status of /** @type {const} */ (["refused", "differing"])) {
+    for (const name of Object.values(expectations[status]).flat()) listed.set(name, status);
+  }
   const faults = [];
   for (const [name, { status, detail }] of outcomes) {
-    if (drawn.includes(name) && / at index \d+, not /.test(detail ?? "")) continue;
-    if (status === "failed" && !known.has(name)) faults.push(`${name}: ${detail}`);
-    if (status !== "failed" && known.has(name)) faults.push(`${name} is a known failure, but it ${status}.`);
+    if (expectations.drawn.includes(name) && / at index \d+, not /.test(detail ?? "")) continue;
+    const expected = listed.get(name) ?? "passed";
+    if (status === expected) continue;
+    faults.push(
+      status === "passed"
+        ? `${name} is listed as ${expected}, but it passes.`
+        : `${name} (${status}): ${detail}`,
+    );
   }
-  const passed = countOf(outcomes, "passed");
-  if (passed < minimumPassed) faults.push(`Only ${passed} cases passed; at least ${minimumPassed} must.`);
   return faults;
 }
 
