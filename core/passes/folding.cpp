@@ -188,6 +188,13 @@ Replacement fold_constants(const Operator& op, Builder& b) {
       Constant(op.output().dtype(), *static_sizes(*op.output().shape()), fill, std::move(present)));
 }
 
+Replacement fold_weights(const Operator& op, Builder& b) {
+  const bool is_on_constants =
+      std::ranges::all_of(op.inputs(), [](const Variable* input) { return !input || input->constant(); });
+  const bool gives_weights = is_on_constants && op.outputs()[0] && becomes_weights(op.output());
+  return gives_weights ? fold_constants(op, b) : no_change;
+}
+
 Replacement fold_constants_without_growth(const Operator& op, Builder& b) {
   int64_t growth = 0;
   for (const Variable* input : op.inputs()) {

@@ -9,6 +9,7 @@ namespace firecrest::rules {
 // folding.cpp
 Replacement fold_shape_arithmetic(const Operator& op, Builder& b);
 Replacement fold_constants(const Operator& op, Builder& b);
+Replacement fold_weights(const Operator& op, Builder& b);
 Replacement fold_constants_without_growth(const Operator& op, Builder& b);
 
 // bodies.cpp

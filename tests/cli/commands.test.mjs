@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { decode, encode } from "../../tools/conformance/schema.mjs";
 import { repositoryRoot } from "../../tools/setup/index.mjs";
 import { folderWith } from "../js/support/fixtures.mjs";
 import { layersModel } from "./support/models.mjs";
@@ -62,4 +63,15 @@ test("the packed package's program converts a model", async (t) => {
   );
   assert.equal(status, 0, stderr);
   assert.match(stdout, /Wrote +m\.crest/);
+});
+
+forEachProgram((inFolder) => {
+  test("a newer opset is refused by number, and tried with --allow-newer-opset", async (t) => {
+    const model = encode("Model", { ...decode("Model", layersModel()), opsets: [{ version: 99 }] });
+    const { fails, succeeds } = inFolder(folderWith(t, { "new.onnx": model }));
+    await fails(/opset 99 .*--allow-newer-opset/, "convert", "new.onnx", "-o", "a.crest");
+    await succeeds("convert", "new.onnx", "-o", "a.crest", "--allow-newer-opset");
+    await succeeds("compare", "new.onnx", "a.crest", "--allow-newer-opset");
+    await succeeds("inspect", "new.onnx", "--allow-newer-opset");
+  });
 });

@@ -17,6 +17,7 @@ struct CompareOptions {
   /// An output passes within either.
   double relative_tolerance = 1e-4;
   double absolute_tolerance = 0;
+  bool allows_newer_opsets = false;
   bool shows_progress = false;
 };
 

@@ -5,10 +5,12 @@
 #include <utility>
 
 #include "core/format/save.h"
+#include "core/graph/copy.h"
 #include "core/passes/pipeline.h"
 #include "tools/cli/inspection.h"
 #include "tools/cli/measures.h"
 #include "tools/cli/progress.h"
+#include "tools/cli/quantization_report.h"
 #include "tools/cli/staged_files.h"
 #include "tools/cli/text.h"
 
@@ -70,7 +72,7 @@ std::string convert_model(const ConvertOptions& options) {
   check_skipped(options.skipped);
   Progress progress(options.shows_progress);
   progress.show("Reading");
-  ModelInput model(options.input);
+  ModelInput model(options.input, options.allows_newer_opsets);
   Graph graph = model.import();
   StagedFiles staged(options.output, model.files());
 
@@ -87,7 +89,20 @@ std::string convert_model(const ConvertOptions& options) {
   progress.show("Optimising", 0);
   RewriteCount rewrites{.limit = options.max_rewrites};
   const auto show_optimizing = [&](double done) { progress.show("Optimising", done); };
-  optimize_graph(graph, {.skipped = options.skipped, .on_progress = show_optimizing}, rewrites);
+  const PassOptions passes{.skipped = options.skipped, .on_progress = show_optimizing};
+  optimize_graph(graph, passes, rewrites);
+  std::string quantized;
+  if (options.quantization) {
+    progress.show("Quantising");
+    Graph original = copy_graph(graph);
+    const std::vector<QuantizedWeight> weights = quantize_weights(graph, *options.quantization);
+    optimize_graph(graph, passes, rewrites);
+    quantized = weight_errors_as_text(weights) + "\n";
+    if (options.measures_outputs && !weights.empty()) {
+      progress.show("Measuring the error");
+      quantized += output_errors_as_text(std::move(original), copy_graph(graph)) + "\n";
+    }
+  }
   // `load` must not make up for rewrites that were left out on purpose.
   const bool is_final = !options.skipped.empty() || rewrites.is_spent() || !has_unfolded_weights(graph);
   Figures after = measure(graph, 0);
@@ -111,7 +126,7 @@ std::string convert_model(const ConvertOptions& options) {
     written.push_back({"Wrote", file.path, describe_bytes(file.bytes)});
   }
   return concat({signature_as_text(input_signatures(graph), output_signatures(graph)), "\n",
-                 figures_as_text(before, after, is_dynamic || has_dynamic_sizes(graph)), "\n",
+                 figures_as_text(before, after, is_dynamic || has_dynamic_sizes(graph)), "\n", quantized,
                  rewrites_as_text(rewrites), as_table(written)});
 }
 

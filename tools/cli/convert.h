@@ -1,9 +1,11 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "core/passes/cut.h"
 #include "core/passes/fix_sizes.h"
+#include "core/passes/quantize_weights.h"
 
 namespace firecrest::cli {
 
@@ -17,9 +19,13 @@ struct ConvertOptions {
   /// Names of passes and rules.
   Strings skipped;
   size_t max_rewrites = SIZE_MAX;
+  std::optional<Quantization> quantization;
+  /// Whether to run the model before and after quantising, for the summary.
+  bool measures_outputs = true;
   bool float16_weights = false;
   /// 0 for no limit.
   uint64_t max_file_bytes = 0;
+  bool allows_newer_opsets = false;
   bool shows_progress = false;
 };
 

@@ -61,8 +61,8 @@ void add_costs(const Inspection::Costs& costs, std::vector<Row>& rows) {
 
 }  // namespace
 
-Inspection inspect_model(const std::string& path, const FixedSizes& sizes) {
-  ModelInput model(path);
+Inspection inspect_model(const std::string& path, const FixedSizes& sizes, bool allows_newer_opsets) {
+  ModelInput model(path, allows_newer_opsets);
   Inspection inspection;
   inspection.is_crest = model.file().is_crest();
   if (std::optional<Graph> graph = try_import(model, inspection)) {

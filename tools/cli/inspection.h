@@ -37,7 +37,7 @@ struct Inspection {
 };
 
 /// Throws only where nothing can be told, as for a file that is no model.
-Inspection inspect_model(const std::string& path, const FixedSizes& sizes);
+Inspection inspect_model(const std::string& path, const FixedSizes& sizes, bool allows_newer_opsets);
 
 std::string inspection_as_text(const Inspection& inspection);
 std::string inspection_as_json(const Inspection& inspection);

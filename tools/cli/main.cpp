@@ -24,6 +24,10 @@ CLI::Option* add_repeated(CLI::App& command, const char* name, const char* form,
   return command.add_option(name, values, help)->type_name(form)->allow_extra_args(false);
 }
 
+void add_opset_flag(CLI::App& command, bool& allows_newer_opsets) {
+  command.add_flag("--allow-newer-opset", allows_newer_opsets, "Try an opset that is newer than any known.");
+}
+
 struct SizeArguments {
   void add_to(CLI::App& command) {
     add_repeated(command, "--dim", "NAME=SIZE", dimensions, "Fix every input axis of this name: batch=1.");
@@ -75,6 +79,12 @@ class ConvertCommand {
                  "Leave out passes or rules, which `firecrest passes` lists.")
         ->delimiter(',');
     command.add_option("--stop-after", options_.max_rewrites, "Make only so many rewrites.")->type_name("N");
+    command.add_option("--quantize", scheme_, "Store weights in 8 or 4 bits, and report the error.")
+        ->transform(CLI::IsMember(schemes_, CLI::ignore_case));
+    command.add_option("--block-size", block_size_, "With int4: the weights that share a scale.")
+        ->check(CLI::IsMember({16, 32, 64, 128, 256}))
+        ->needs("--quantize")
+        ->capture_default_str();
     command.add_flag("--float16", options_.float16_weights, "Store weights as float16.");
     const std::map<std::string, double> units = {
         {"b", 1}, {"kb", 1e3}, {"mb", 1e6}, {"gb", 1e9}, {"kib", 0x1p10}, {"mib", 0x1p20}, {"gib", 0x1p30}};
@@ -82,11 +92,14 @@ class ConvertCommand {
         ->transform(CLI::AsNumberWithUnit(units).description(""))
         ->check(number_from(1, "a size of at least one byte"))
         ->type_name("SIZE");
+    add_opset_flag(command, options_.allows_newer_opsets);
     verbosity_.add_to(command);
   }
 
   ExitCode run() {
     options_.sizes = sizes_.parse();
+    if (!scheme_.empty()) options_.quantization = {schemes_.at(scheme_), block_size_};
+    options_.measures_outputs = !verbosity_.is_quiet;
     options_.max_file_bytes = static_cast<uint64_t>(max_file_bytes_);
     options_.shows_progress = verbosity_.shows_progress();
     verbosity_.report(convert_model(options_));
@@ -98,6 +111,12 @@ class ConvertCommand {
   SizeArguments sizes_;
   Verbosity verbosity_;
   double max_file_bytes_ = 0;
+  const std::map<std::string, QuantizationScheme> schemes_ = {
+      {"int8", QuantizationScheme::int8},
+      {"int8-dynamic", QuantizationScheme::int8_dynamic},
+      {"int4", QuantizationScheme::int4}};
+  std::string scheme_;
+  int64_t block_size_ = Quantization().block_size;
 };
 
 class InspectCommand {
@@ -106,11 +125,12 @@ class InspectCommand {
     command.add_option("model", path_, "An ONNX or .crest file.")->required();
     CLI::Option* json = command.add_flag("--json", is_json_, "Write JSON.");
     command.add_flag("--dot", is_dot_, "Write the graph for Graphviz.")->excludes(json);
+    add_opset_flag(command, allows_newer_opsets_);
     sizes_.add_to(command);
   }
 
   ExitCode run() const {
-    const Inspection inspection = inspect_model(path_, sizes_.parse());
+    const Inspection inspection = inspect_model(path_, sizes_.parse(), allows_newer_opsets_);
     print((is_json_ ? inspection_as_json : is_dot_ ? inspection_as_dot : inspection_as_text)(inspection));
     if (inspection.problem.empty()) return success;
     complain(inspection.problem);
@@ -122,6 +142,7 @@ class InspectCommand {
   SizeArguments sizes_;
   bool is_json_ = false;
   bool is_dot_ = false;
+  bool allows_newer_opsets_ = false;
 };
 
 class CompareCommand {
@@ -144,6 +165,7 @@ class CompareCommand {
         .add_option("--absolute", options_.absolute_tolerance, "An output with no larger error passes too.")
         ->check(number_from(0, "0 or more"))
         ->capture_default_str();
+    add_opset_flag(command, options_.allows_newer_opsets);
     verbosity_.add_to(command);
   }
 

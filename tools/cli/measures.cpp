@@ -18,8 +18,8 @@ Dims after_first_axis(const Variable& weights) {
   return {weights.shape()->begin() + 1, weights.shape()->end()};
 }
 
-Work convolution(const Operator& op) { return {op.output(), after_first_axis(op.input("W"))}; }
-Work transposed_convolution(const Operator& op) { return {op.input(0), after_first_axis(op.input("W"))}; }
+Work convolution(const Operator& op) { return {op.output(), after_first_axis(op.input(1))}; }
+Work transposed_convolution(const Operator& op) { return {op.input(0), after_first_axis(op.input(1))}; }
 Work matrix_product(const Operator& op) { return {op.output(), {op.input(0).shape()->back()}}; }
 Work gemm(const Operator& op) {
   return {op.output(), {(*op.input(0).shape())[op.attributes().flag("transA") ? 0 : 1]}};
@@ -30,8 +30,18 @@ struct Counter {
   Work (*work)(const Operator&);
 };
 constexpr Counter counters[] = {
-    {"Conv", convolution},      {"FusedConv", convolution}, {"ConvTranspose", transposed_convolution},
-    {"MatMul", matrix_product}, {"Linear", matrix_product}, {"Gemm", gemm},
+    {"Conv", convolution},
+    {"FusedConv", convolution},
+    {"ConvInteger", convolution},
+    {"QuantizedConv", convolution},
+    {"ConvTranspose", transposed_convolution},
+    {"FusedConvTranspose", transposed_convolution},
+    {"MatMul", matrix_product},
+    {"Linear", matrix_product},
+    {"MatMulInteger", matrix_product},
+    {"QuantizedMatMul", matrix_product},
+    {"com.microsoft.MatMulNBits", matrix_product},
+    {"Gemm", gemm},
 };
 
 std::optional<double> flops_of(const Operator& op, const Counter& counter, bool is_in_body) {

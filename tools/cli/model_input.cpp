@@ -53,9 +53,10 @@ fs::path sibling_of(const fs::path& model, std::string location) {
 
 }  // namespace
 
-ModelInput::ModelInput(const std::string& path) : path_(path) {
+ModelInput::ModelInput(const std::string& path, bool allows_newer_opsets) : path_(path) {
   try {
     file_ = std::make_unique<ModelFile>(files_.emplace_back(std::make_shared<InputFile>(path)));
+    if (allows_newer_opsets) file_->allow_newer_opsets();
   } catch (const Error& error) {
     blame_file(path_, error);
   }

@@ -15,7 +15,7 @@ using InputFiles = std::vector<std::shared_ptr<const InputFile>>;
 class ModelInput {
  public:
   /// Throws where the file is no model.
-  explicit ModelInput(const std::string& path);
+  ModelInput(const std::string& path, bool allows_newer_opsets);
 
   /// Opens the external data too. Throws for unsupported operators, and for data outside the model's folder.
   Graph import();
