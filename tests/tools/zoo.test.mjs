@@ -33,12 +33,8 @@ test("a model fails for its error, a NaN, the full binary or a reference step", 
   }
 });
 
-test("only the operators that an entry lists may run on reference kernels", () => {
-  const entry = { rareOperators: ["Scaler"] };
-  const using = (type) =>
-    findings({ binary: "full", stats: { steps: { reference: 1 } }, referenceOperators: [type] });
-  assert.deepEqual(faultsOf(entry, 1e-4, using("Scaler")), []);
-  assert.match(faultsOf(entry, 1e-4, using("MatMul")).join(), /MatMul/);
+test("an entry may allow the full binary", () => {
+  assert.deepEqual(faultsOf({ full: true }, 1e-4, findings({ binary: "full" })), []);
 });
 
 test("only an int8 model is bounded by its quantisation error", () => {

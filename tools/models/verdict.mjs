@@ -17,15 +17,13 @@ export function errorBound({ arithmetic }, { quantizationError = 0 }) {
  * @param {number} bound
  * @param {import("./check.mjs").Findings} findings
  */
-export function faultsOf({ rareOperators }, bound, { error, binary, stats, referenceOperators }) {
+export function faultsOf({ full }, bound, { error, binary, stats, referenceOperators }) {
   const faults = [];
   if (error === null || error > bound) faults.push(`The error is ${error ?? "NaN"}; the bound is ${bound}.`);
-  if (binary !== "lean" && !rareOperators) faults.push("It needs the full binary.");
-  const untuned = referenceOperators.filter((type) => !rareOperators?.includes(type));
-  // A profile names only the steps that ran, so the count decides where none is excused.
-  if (rareOperators ? untuned.length > 0 : stats.steps.reference > 0) {
+  if (binary !== "lean" && !full) faults.push("It needs the full binary.");
+  if (stats.steps.reference > 0) {
     faults.push(
-      `${stats.steps.reference} steps are on reference kernels, among them [${untuned.join(", ")}].`,
+      `${stats.steps.reference} steps are on reference kernels, among them [${referenceOperators.join(", ")}].`,
     );
   }
   return faults;

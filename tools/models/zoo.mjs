@@ -16,7 +16,7 @@ import { runPython } from "./python.mjs";
  * @property {string} [base] The model that this one is made of, or that runs before it.
  * @property {"float16" | "int8"} [arithmetic] By default float32.
  * @property {boolean} [small] Needs no PyTorch, and is checked by `npm test`.
- * @property {string[]} [rareOperators] These need the full binary, and may run on reference kernels.
+ * @property {boolean} [full] May use the full binary.
  */
 
 /**
