@@ -15,13 +15,14 @@ add_core_library(shape USES base)
 add_core_library(graph USES shape)
 add_core_library(kernels USES base OPTIONS ${vector_features} WASM_OPTIMIZATION -O3)
 # Integer operators wrap on overflow, as they do in other ONNX runtimes.
-add_core_library(ops USES graph kernels OPTIONS -fwrapv ${vector_features} WASM_OPTIMIZATION -Os)
+add_core_library(ops USES graph kernels OPTIONS -fwrapv)
 if(EMSCRIPTEN)
-  # These only check shapes and build operators, which inlining makes much larger and no faster.
-  file(GLOB cold_sources CONFIGURE_DEPENDS ops/*attention*.cpp ops/microsoft_*.cpp ops/block_quantized.cpp
-       ops/head_layout.cpp ops/rotary.cpp ops/attribute_constants.cpp ops/containers.cpp ops/sequences.cpp
-       ops/optionals.cpp ops/feature_preparation.cpp ops/linear_models.cpp ops/ml_common.cpp ops/tree_ensembles.cpp)
-  set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS -Oz)
+  # Most families only check shapes and build operators, which inlining makes much larger and no faster. These
+  # hold the loops of formulas, which alone are vector code, and the kernels that fold weights at load.
+  set(formula_sources ops/activations.cpp ops/arithmetic.cpp ops/logic.cpp ops/rare_formulas.cpp)
+  set_source_files_properties(${formula_sources} PROPERTIES COMPILE_OPTIONS "-Os;${vector_features}")
+  set_source_files_properties(ops/casts.cpp ops/element_offsets.cpp ops/elementwise.cpp ops/movement.cpp
+                              ops/quantization.cpp PROPERTIES COMPILE_OPTIONS -Os)
 endif()
 target_link_libraries(firecrest_ops PRIVATE $<LINK_ONLY:pcre2>)
 set_source_files_properties(ops/text_pattern.cpp PROPERTIES COMPILE_OPTIONS "-isystem;${pcre2_generated}")

@@ -5,6 +5,7 @@
 
 #include "core/base/tensor.h"
 #include "core/kernels/panel.h"
+#include "core/kernels/simd_bytes.h"
 
 namespace firecrest {
 namespace {
@@ -12,6 +13,7 @@ namespace {
 using simd::F32x4;
 using simd::I32x4;
 using simd::lanes;
+using simd::to_floats;
 
 I32x4 load_words(const uint32_t* from) {
   I32x4 words;
@@ -22,8 +24,6 @@ I32x4 load_words(const uint32_t* from) {
 PanelRow load_floats(const uint32_t* line) {
   return {simd::from_bits(load_words(line)), simd::from_bits(load_words(line + lanes))};
 }
-
-F32x4 to_floats(I32x4 integers) { return __builtin_convertvector(integers, F32x4); }
 
 PanelRow load_bias(const float* bias, size_t first_column, size_t width) {
   return bias ? load_row(bias + first_column, width) : PanelRow{};

@@ -7,6 +7,7 @@
 #include "core/ops/attribute_constants.h"
 #include "core/ops/key_index.h"
 #include "core/ops/ml_common.h"
+#include "core/ops/same_shape.h"
 
 namespace firecrest {
 namespace {
@@ -140,7 +141,7 @@ void define_encoders(OpDefs& ops) {
       .output_dtype([](const Operator& op, size_t) {
         return op.input(0).dtype() == DType::string ? DType::int64 : DType::string;
       })
-      .infer([](Inference& in) { in.set_shape(in.shape(0)); })
+      .infer(infer_same_shape)
       .decompose(decompose_category_mapper);
 
   define_ml(ops, "OneHotEncoder", "For each element, a row with a 1 at its category.")

@@ -3,12 +3,11 @@
 #include <cmath>
 
 #include "core/ops/ml_common.h"
+#include "core/ops/same_shape.h"
 #include "core/shape/shape.h"
 
 namespace firecrest {
 namespace {
-
-void keep_shape(Inference& in) { in.set_shape(in.shape(0)); }
 
 /// One value for all features, or one for each.
 Variable& per_feature(const Attribute& list, DType dtype, Builder& b) {
@@ -22,7 +21,7 @@ void check_per_feature(const Inference& in, const Attribute* list) {
 
 void infer_scaler(Inference& in) {
   for (const char* name : {"offset", "scale"}) check_per_feature(in, in.attributes().find(name));
-  keep_shape(in);
+  infer_same_shape(in);
 }
 
 Replacement decompose_scaler(const Operator& op, Builder& b) {
@@ -57,7 +56,7 @@ const Attribute& imputed_values(const Attributes& attributes, DType dtype) {
 
 void infer_imputer(Inference& in) {
   check_per_feature(in, &imputed_values(in.attributes(), in.dtype(0)));
-  keep_shape(in);
+  infer_same_shape(in);
 }
 
 Variable& is_missing(const Operator& op, Builder& b) {
@@ -138,14 +137,14 @@ void define_feature_preparation(OpDefs& ops) {
       .rank(1, 2)
       .output("Y", DType::float32)
       .choice("norm", {"MAX", "L1", "L2"})
-      .infer(keep_shape)
+      .infer(infer_same_shape)
       .decompose(decompose_normalizer);
 
   define_ml(ops, "Binarizer", "1 above a threshold, and else 0.")
       .input("X", feature_dtypes)
       .output("Y", Like{"X"})
       .real("threshold", 0)
-      .infer(keep_shape)
+      .infer(infer_same_shape)
       .decompose(decompose_binarizer);
 
   define_ml(ops, "Imputer", "Replaces the values that mark a missing feature.")

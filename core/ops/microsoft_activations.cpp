@@ -3,6 +3,7 @@
 #include "core/graph/inference.h"
 #include "core/ops/builder.h"
 #include "core/ops/families.h"
+#include "core/ops/same_shape.h"
 #include "core/shape/shape.h"
 
 namespace firecrest {
@@ -61,7 +62,7 @@ OpDef& activation(OpDefs& ops, std::string_view type, std::string_view descripti
                   std::initializer_list<std::string_view> inputs, OpDef::Decompose decompose) {
   OpDef& op = ops.emplace_back(type, description).input("X", dtypes::floats);
   for (const std::string_view input : inputs) op.input(input, Like{"X"});
-  return op.infer([](Inference& in) { in.set_shape(in.shape(0)); }).decompose(decompose);
+  return op.infer(infer_same_shape).decompose(decompose);
 }
 
 /// Last, since `optional` and `rank` modify the latest port.

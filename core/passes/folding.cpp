@@ -3,6 +3,7 @@
 
 #include "core/base/convert.h"
 #include "core/graph/late_values.h"
+#include "core/ops/containers.h"
 #include "core/passes/pipeline.h"
 #include "core/passes/rules.h"
 #include "core/shape/shape.h"
@@ -144,10 +145,7 @@ Replacement fold_shape_arithmetic(const Operator& op, Builder& b) {
 Replacement fold_constants(const Operator& op, Builder& b) {
   const OpDef& def = op.def();
   if ((!def.reference_kernel && !def.is_view) || def.is_random) return no_change;
-  const auto is_container = [](const Variable* value) { return value && !value->type().is_tensor(); };
-  if (def.has_shapes_from_running &&
-      (def.takes_containers || std::ranges::any_of(op.outputs(), is_container)))
-    return no_change;
+  if (handles_containers(op)) return no_change;
   Operands operands;
   uint64_t input_bytes = 0;
   std::vector<Constant> present;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/ops/containers.h"
+
 namespace firecrest {
 namespace {
 
@@ -13,10 +15,7 @@ constexpr std::string_view width_sensitive[] = {"Cast", "CastLike", "BitCast", "
 bool is_half(const Variable* value) { return value && half_floats.contains(value->dtype()); }
 
 bool can_widen(const Operator& op) {
-  const auto is_container = [](const Variable* value) { return value && !value->type().is_tensor(); };
-  if (!op.bodies().empty() || std::ranges::count(width_sensitive, op.type()) > 0) return false;
-  if (std::ranges::any_of(op.inputs(), is_container) || std::ranges::any_of(op.outputs(), is_container))
-    return false;
+  if (handles_containers(op) || std::ranges::count(width_sensitive, op.type()) > 0) return false;
   for (size_t index = 0; index < op.inputs().size(); ++index) {
     if (is_half(op.inputs()[index]) && !op.def().input_port(index).dtypes.contains(DType::float32))
       return false;
