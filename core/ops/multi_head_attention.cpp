@@ -1,6 +1,7 @@
 #include "core/ops/attention_core.h"
 #include "core/ops/builder.h"
 #include "core/ops/families.h"
+#include "core/ops/integer_products.h"
 #include "core/ops/operand_checks.h"
 
 namespace firecrest {
@@ -50,7 +51,7 @@ ScoreMask padding_mask_of(const TensorView& tensor) {
 
 // com.microsoft.Attention, which projects its input first.
 
-enum PackedInput : uint8_t { weights_input = 1, index_input = 3, packed_past_input, packed_bias_input };
+enum PackedInput : uint8_t { weights_input = 1, packed_past_input = 4, packed_bias_input };
 
 /// The widths of the queries, the keys and the values among the weights' columns.
 Dims hidden_sizes(const Attributes& attributes, Dim columns) {
@@ -60,8 +61,7 @@ Dims hidden_sizes(const Attributes& attributes, Dim columns) {
   return to_dims(sizes);
 }
 
-void infer_packed_attention(Inference& in) {
-  refuse_inputs_from(in, packed_bias_input + 1);
+void infer_projecting_attention(Inference& in, size_t past_at) {
   for (const char* name : {"do_rotary", "past_present_share_buffer"}) {
     if (in.attributes().flag(name)) fail(ErrorCode::unsupported_model, {name, " is not supported."});
   }
@@ -71,8 +71,13 @@ void infer_packed_attention(Inference& in) {
   require_shape("weights", in.shape(weights_input), {x[2], sizes[0] + sizes[1] + sizes[2]});
   in.set_shape({x[0], x[1], sizes[2]});
   Dim past = 0;
-  if (in.has(packed_past_input)) past = in.shape(packed_past_input)[3];
+  if (in.has(past_at)) past = in.shape(past_at)[3];
   in.set_shape({2, x[0], heads, past + x[1], floor_div(sizes[1], heads)}, 1);
+}
+
+void infer_packed_attention(Inference& in) {
+  refuse_inputs_from(in, packed_bias_input + 1);
+  infer_projecting_attention(in, packed_past_input);
 }
 
 /// A list has where each sequence's keys end. If it is twice as long as the batch, their starts follow.
@@ -91,10 +96,8 @@ Variable& mask_from_bounds(Variable& bounds, Variable& batch, Variable& keys, Bu
   return b.add("Sub", {lies_before(ends), lies_before(starts)});
 }
 
-Replacement decompose_packed_attention(const Operator& op, Builder& b) {
+Replacement attend_to_projection(const Operator& op, Variable* projected, Variable* score_bias, Builder& b) {
   Variable& x = op.input(0);
-  Variable* projected = &b.add("MatMul", {&x, &op.input(weights_input)});
-  if (Variable* bias = op.optional_input(2)) projected = &b.add("Add", {projected, bias});
   const Attributes& attributes = op.attributes();
   const std::vector<bool> three(3, true);
   std::vector<Variable*> inputs =
@@ -103,17 +106,17 @@ Replacement decompose_packed_attention(const Operator& op, Builder& b) {
                                {{"axis", 2}}, three)
           : b.add_with_outputs("Split", {projected}, {{"axis", 2}, {"num_outputs", 3}}, three);
   inputs.resize(first_unsupported_input);
-  Variable* past = op.optional_input(packed_past_input);
+  Variable* past = op.optional_input("past");
   for (size_t part = 0; past && part < 2; ++part)
     inputs[past_input + part] = &b.add("Gather", {past, &b.scalar(part, DType::int64)});
-  Variable* mask = op.optional_input(index_input);
+  Variable* mask = op.optional_input("mask_index");
   if (mask && mask->type().has_rank(1)) {
     Variable& tokens = b.size_of(x, 1);
     mask = &mask_from_bounds(*mask, b.size_of(x, 0),
                              past ? b.add("Add", {&tokens, &b.size_of(*past, 3)}) : tokens, b);
   }
   inputs[padding_input] = mask;
-  inputs[score_bias_input] = op.optional_input(packed_bias_input);
+  inputs[score_bias_input] = score_bias;
   Attributes shared;
   for (const char* name : {"num_heads", "mask_filter_value", "scale", "unidirectional"})
     shared.set(name, *attributes.find(name));
@@ -127,6 +130,27 @@ Replacement decompose_packed_attention(const Operator& op, Builder& b) {
   results.resize(op.outputs().size());
   if (results.size() > 1) results[1] = present;
   return results;
+}
+
+Replacement decompose_packed_attention(const Operator& op, Builder& b) {
+  Variable* projected = &b.add("MatMul", {&op.input(0), &op.input(weights_input)});
+  if (Variable* bias = op.optional_input(2)) projected = &b.add("Add", {projected, bias});
+  return attend_to_projection(op, projected, op.optional_input(packed_bias_input), b);
+}
+
+// com.microsoft.QAttention, which projects in integers.
+
+void infer_quantized_attention(Inference& in) {
+  require_single(in, {in.def().input_index("input_scale"), in.def().input_index("input_zero_point")});
+  infer_projecting_attention(in, in.def().input_index("past"));
+}
+
+Replacement decompose_quantized_attention(const Operator& op, Builder& b) {
+  Variable& projected = b.add(
+      "com.microsoft.MatMulIntegerToFloat",
+      {&op.input(0), &op.input(weights_input), &op.input("input_scale"), &op.input("weight_scale"),
+       op.optional_input("input_zero_point"), op.optional_input("weight_zero_point"), &op.input("bias")});
+  return attend_to_projection(op, &projected, nullptr, b);
 }
 
 OpDef& with_shared_attributes(OpDef& op) {
@@ -225,6 +249,33 @@ void define_multi_head_attention(OpDefs& ops) {
       .integer("rotary_embedding_dim", 0)
       .infer(infer_packed_attention)
       .decompose(decompose_packed_attention);
+
+  with_shared_attributes(
+      ops.emplace_back("com.microsoft.QAttention", "Attention on 8-bit input and weights."))
+      .input("input", byte_dtypes)
+      .rank(3)
+      .input("weight", byte_dtypes)
+      .rank(2)
+      .input("bias", DType::float32 | DType::float16)
+      .input("input_scale", Like{"bias"})
+      .input("weight_scale", Like{"bias"})
+      .input("mask_index", DType::int32)
+      .optional()
+      .rank(1, 3)
+      .input("input_zero_point", Like{"input"})
+      .optional()
+      .input("weight_zero_point", Like{"weight"})
+      .optional()
+      .input("past", Like{"bias"})
+      .optional()
+      .rank(5)
+      .output("output", Like{"bias"})
+      .output("present", Like{"bias"})
+      .optional()
+      .integer("do_rotary", 0)
+      .integer("past_present_share_buffer", 0)
+      .infer(infer_quantized_attention)
+      .decompose(decompose_quantized_attention);
 }
 
 }  // namespace firecrest

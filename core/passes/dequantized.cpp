@@ -1,6 +1,7 @@
 #include "core/passes/dequantized.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/passes/patterns.h"
 

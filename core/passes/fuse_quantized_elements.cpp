@@ -1,6 +1,7 @@
 // Rules that keep elements in 8 bits between the products. None of them changes a result.
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "core/passes/dequantized.h"

@@ -1,6 +1,7 @@
 // Rules that make one integer product of a quantised layer, and then take in what follows it.
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/passes/dequantized.h"
 #include "core/passes/patterns.h"

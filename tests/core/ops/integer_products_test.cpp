@@ -124,6 +124,27 @@ TEST(DynamicQuantizeLstm, IsAnLstmOnTheRoundedInputAndTheDequantizedWeights) {
                    expected}});
 }
 
+TEST(QAttention, IsAttentionOnTheDequantizedOperands) {
+  Random random;
+  const Tensor x = random.tensor({2, 3, 5}, DType::uint8, 0, 255);
+  const Tensor w = random.tensor({5, 12}, DType::int8, -128, 127);
+  const Tensor scales = random.tensor({12}, DType::float32, 0.002, 0.004);
+  const Tensor bias = random.tensor({12});
+  const Tensor lengths = s32({2}, {4, 2});
+  const Tensor past = random.tensor({2, 2, 2, 1, 2});
+  const Attributes heads = {{"num_heads", 2}};
+  const std::vector<Tensor> actual = run_reference(
+      {"com.microsoft.QAttention", {x, w, bias, scale(0.01), scales, lengths, u8(120), {}, past}, heads, 2});
+  const std::vector<Tensor> expected =
+      run_reference({"com.microsoft.Attention",
+                     {result_of({"DequantizeLinear", {x, scale(0.01), u8(120)}}),
+                      result_of({"DequantizeLinear", {w, scales}}), bias, lengths, past},
+                     heads,
+                     2});
+  EXPECT_TRUE(is_close(actual[0], expected[0]));
+  EXPECT_TRUE(is_close(actual[1], expected[1]));
+}
+
 TEST(IntegerProducts, RefuseParametersOfTheWrongShapeByName) {
   const Tensor a = u8({2, 2}, {1, 2, 3, 4});
   const Tensor image = u8({1, 1, 2}, {1, 2});
