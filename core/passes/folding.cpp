@@ -24,13 +24,32 @@ constexpr int max_lazy_cost = 8;
 
 using Operands = std::vector<std::optional<Constant>>;
 
-/// Whether that input is a layer's weights, or a table of embeddings.
+/// The inputs that are a layer's weights or a table of embeddings, or are packed along with those.
+struct WeightInputs {
+  std::string_view op_type;
+  size_t first;
+  size_t last;
+};
+constexpr WeightInputs weight_inputs[] = {
+    {"Gather", 0, 0},
+    {"Conv", 1, 1},
+    {"ConvTranspose", 1, 1},
+    {"Gemm", 1, 1},
+    {"MatMul", 1, 1},
+    {"ConvInteger", 1, 1},
+    {"MatMulInteger", 1, 1},
+    {"QuantizedConv", 1, 1},
+    {"QuantizedMatMul", 1, 1},
+    {"LSTM", 1, 2},
+    {"GRU", 1, 2},
+    {"RNN", 1, 2},
+    {"com.microsoft.MatMulNBits", 1, 3},
+    {"com.microsoft.GatherBlockQuantized", 2, 3},
+};
+
 bool holds_weights(const Operator& op, size_t input) {
-  if (op.is("Gather")) return input == 0;
-  if (op.is("LSTM")) return input == 1 || input == 2;
-  constexpr std::string_view layers[] = {"Conv",        "ConvTranspose", "Gemm",          "MatMul",
-                                         "ConvInteger", "MatMulInteger", "QuantizedConv", "QuantizedMatMul"};
-  return input == 1 && std::ranges::count(layers, op.type()) > 0;
+  const WeightInputs* listed = std::ranges::find(weight_inputs, op.type(), &WeightInputs::op_type);
+  return listed != std::end(weight_inputs) && input >= listed->first && input <= listed->last;
 }
 
 bool has_first_output(const Operator& op) { return !op.outputs().empty() && op.outputs()[0]; }
@@ -232,8 +251,9 @@ bool firecrest::has_unfolded_weights(const Graph& graph) {
     return !value || value->constant() || is_folded_later(value);
   };
   for (const Operator* op : graph.sorted_operators()) {
-    for (const size_t index : {0, 1}) {
-      if (rules::holds_weights(*op, index) && is_folded_later(&op->input(index))) return true;
+    for (size_t index = 0; index < op->inputs().size(); ++index) {
+      const Variable* input = op->inputs()[index];
+      if (input && is_folded_later(input) && rules::holds_weights(*op, index)) return true;
     }
     if (std::ranges::any_of(op->bodies(), [](const Graph* body) { return has_unfolded_weights(*body); }))
       return true;

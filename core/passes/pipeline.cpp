@@ -43,8 +43,6 @@ struct Schedule {
   /// At each operator, rules are tried in this order.
   Schedule() {
     constexpr Swallowed fusion = Swallowed::must_go;
-    // The second time is for the operators of branches that have been inlined.
-    add(first_two, {"widen", "Computes float16 and bfloat16 operators in float32.", {}, widen_half_floats});
     add(always, {"shapes",
                  "Turns shape arithmetic into constants, or expressions over the inputs' sizes.",
                  {{"fold_shape_arithmetic", fold_shape_arithmetic}}});
@@ -65,6 +63,8 @@ struct Schedule {
                       "Keeps 4-bit weights packed, where DequantizeLinear would widen them.",
                       {},
                       keep_block_weights_packed});
+    // The second time is for the operators of branches that have been inlined.
+    add(first_two, {"widen", "Computes float16 and bfloat16 operators in float32.", {}, widen_half_floats});
     add(always, {"fold",
                  "Computes operators on constants, unless the result is much larger.",
                  {{"fold_constants", fold_constants}}});

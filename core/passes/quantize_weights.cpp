@@ -26,7 +26,7 @@ struct Rounded {
 
 class Quantizer {
  public:
-  explicit Quantizer(const Quantization& quantization) : quantization_(quantization) {}
+  explicit Quantizer(const WeightQuantization& quantization) : quantization_(quantization) {}
 
   void quantize(Graph& graph) {
     for (const Operator* op : graph.sorted_operators()) {
@@ -36,10 +36,11 @@ class Quantizer {
       if (Layer::of(&op) && op.def().domain == firecrest_domain) return op.def().decomposition(op, b);
       return op.is("Gemm") ? rules::make_linear(op, b) : no_change;
     };
-    const Rule steps[] = {{"fold_weights", rules::fold_weights},
-                          {"open_layer", open_layer},
-                          {"quantize", [&](const Operator& op, Builder& b) { return replace(op, b); }}};
-    rewrite(graph, steps);
+    const Rule preparing[] = {{"fold_weights", rules::fold_weights}, {"open_layer", open_layer}};
+    rewrite(graph, preparing);
+    // Apart, or folding would undo it.
+    const Rule rounding[] = {{"quantize", [&](const Operator& op, Builder& b) { return replace(op, b); }}};
+    rewrite(graph, rounding);
   }
 
   std::vector<QuantizedWeight> take_report() { return std::move(report_); }
@@ -130,14 +131,14 @@ class Quantizer {
     std::optional<Rounded> rounded;
   };
 
-  Quantization quantization_;
+  WeightQuantization quantization_;
   std::map<std::pair<const void*, Form>, Entry> rounded_;
   std::vector<QuantizedWeight> report_;
 };
 
 }  // namespace
 
-std::vector<QuantizedWeight> quantize_weights(Graph& graph, const Quantization& quantization) {
+std::vector<QuantizedWeight> quantize_weights(Graph& graph, const WeightQuantization& quantization) {
   Quantizer quantizer(quantization);
   quantizer.quantize(graph);
   return quantizer.take_report();

@@ -16,7 +16,7 @@ enum class QuantizationScheme : uint8_t {
   int4,
 };
 
-struct Quantization {
+struct WeightQuantization {
   QuantizationScheme scheme = QuantizationScheme::int8;
   /// A power of two from 16 on.
   int64_t block_size = 32;
@@ -33,6 +33,6 @@ struct QuantizedWeight {
 
 /// Rounds the large float32 weights of products, convolutions and tables, in bodies too. Those with a NaN or
 /// an infinity stay. It takes fused layers apart, so the passes should run again.
-std::vector<QuantizedWeight> quantize_weights(Graph& graph, const Quantization& quantization);
+std::vector<QuantizedWeight> quantize_weights(Graph& graph, const WeightQuantization& quantization);
 
 }  // namespace firecrest

@@ -19,7 +19,7 @@ struct ConvertOptions {
   /// Names of passes and rules.
   Strings skipped;
   size_t max_rewrites = SIZE_MAX;
-  std::optional<Quantization> quantization;
+  std::optional<WeightQuantization> quantization;
   /// Whether to run the model before and after quantising, for the summary.
   bool measures_outputs = true;
   bool float16_weights = false;

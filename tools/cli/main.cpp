@@ -116,7 +116,7 @@ class ConvertCommand {
       {"int8-dynamic", QuantizationScheme::int8_dynamic},
       {"int4", QuantizationScheme::int4}};
   std::string scheme_;
-  int64_t block_size_ = Quantization().block_size;
+  int64_t block_size_ = WeightQuantization().block_size;
 };
 
 class InspectCommand {

@@ -28,7 +28,7 @@ struct Outcome {
   double error;
 };
 
-Outcome quantize(Quantization quantization, const Tensor& feed,
+Outcome quantize(WeightQuantization quantization, const Tensor& feed,
                  const std::function<Variable&(Net&, Variable&)>& build) {
   Graph graph;
   Net net(graph);

@@ -64,5 +64,27 @@ TEST(Widening, ATableIsWidenedOnlyInTheRowsThatArePicked) {
   EXPECT_TRUE(is_close(result, tensor_of(half, {1, 2}, {-4, -4}), exact));
 }
 
+TEST(Widening, HalfScalesOfBlocksAreStillPackedWithTheirWeights) {
+  Graph graph;
+  Net n(graph);
+  // Their float32 form is larger than folding would otherwise allow.
+  constexpr int64_t depth = 64;
+  constexpr int64_t columns = 1 << 18;
+  const auto unread = [&](DType dtype, Ints shape) {
+    const auto zeros = [](const TensorView& into) { std::ranges::fill(into.bytes(), std::byte{0}); };
+    return &n.constant(Constant(dtype, std::move(shape), zeros));
+  };
+  Variable& weights =
+      n.add("DequantizeLinear", {unread(DType::int4, {depth, columns}), unread(half, {depth / 16, columns})},
+            {{"axis", int64_t{0}}, {"block_size", int64_t{16}}});
+  n.out(n("MatMul", n.in({1, depth}, half), weights));
+  RewriteCount count;
+  optimize_graph(graph, {.is_for_a_file = true}, count);
+  EXPECT_TRUE(has_unfolded_weights(graph));
+  optimize_graph(graph);
+  EXPECT_EQ(join(graph.sorted_operators(), " ", [](const Operator* op) { return op->type(); }),
+            "Cast com.microsoft.MatMulNBits Cast");
+}
+
 }  // namespace
 }  // namespace firecrest::test
