@@ -167,6 +167,8 @@ int lowest_opset_of(const Variable& value, bool is_in_cast) {
 bool is_at_default(const Operator& op, std::string_view attribute) {
   const Attribute* value = op.attributes().find(attribute);
   if (!value) return true;
+  // Older releases of ONNX Runtime have no default for it.
+  if (op.is("com.microsoft.MatMulNBits") && attribute == "bits") return false;
   const auto declared = std::ranges::find(op.def().attributes, attribute, &AttributeDef::name);
   if (declared == op.def().attributes.end() || !declared->fallback) return false;
   const Attribute& fallback = *declared->fallback;
