@@ -14,7 +14,7 @@ const floats = (...values) => ({
 });
 
 const findings = (changes) => ({
-  error: 1e-6,
+  errors: [1e-6, 1e-6],
   binary: "lean",
   stats: { steps: { reference: 0 } },
   referenceOperators: [],
@@ -22,19 +22,19 @@ const findings = (changes) => ({
 });
 
 test("a model fails for its error, a NaN, the full binary or a reference step", () => {
-  assert.deepEqual(faultsOf({}, 1e-4, findings()), []);
+  assert.deepEqual(faultsOf({}, [1e-3, 1e-4], findings()), []);
   for (const [changes, fault] of [
-    [{ error: 2e-4 }, /error is 0.0002/],
-    [{ error: null }, /NaN/],
+    [{ errors: [0, 2e-4] }, /case 1 is 0.0002/],
+    [{ errors: [null, 0] }, /NaN/],
     [{ binary: "full" }, /full binary/],
     [{ stats: { steps: { reference: 1 } } }, /reference kernels/],
   ]) {
-    assert.match(faultsOf({}, 1e-4, findings(changes)).join(), fault);
+    assert.match(faultsOf({}, [1e-3, 1e-4], findings(changes)).join(), fault);
   }
 });
 
 test("an entry may allow the full binary", () => {
-  assert.deepEqual(faultsOf({ full: true }, 1e-4, findings({ binary: "full" })), []);
+  assert.deepEqual(faultsOf({ full: true }, [1e-3, 1e-4], findings({ binary: "full" })), []);
 });
 
 test("only an int8 model is bounded by its quantisation error", () => {

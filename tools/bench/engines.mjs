@@ -27,7 +27,15 @@ export const ENGINES = {
       threads: env.wasm.numThreads,
       async run(feeds) {
         const results = await session.run(
-          mapValues(feeds, ({ dtype, data, shape }) => new Tensor(dtype, data, shape)),
+          mapValues(
+            feeds,
+            ({ dtype, data, shape }) =>
+              new Tensor(
+                /** @type {import("onnxruntime-web").Tensor.Type} */ (dtype),
+                /** @type {import("onnxruntime-web").Tensor.DataType} */ (data),
+                shape,
+              ),
+          ),
         );
         return mapValues(results, ({ type, dims, data }) => ({ dtype: type, shape: dims, data }));
       },

@@ -17,7 +17,7 @@ import { replay } from "./replay.mjs";
 
 /**
  * @typedef {object} Findings
- * @property {number | null} error Null for NaN, which JSON lacks.
+ * @property {(number | null)[]} errors One for each case. Null for NaN, which JSON lacks.
  * @property {"lean" | "full"} binary
  * @property {import("firecrest").Stats} stats
  * @property {string[]} referenceOperators The types of the profiled steps that ran on reference kernels.
@@ -41,14 +41,14 @@ export default async function check({ name, files, folder, cases, simd, threads 
       if (backend === "reference") referenceOperators.add(operator);
     }
   };
-  let error = 0;
+  const errors = cases.map(() => 0);
   // The first case runs again at the end, in memory that was bound to other shapes meanwhile.
-  for (const recorded of [...cases, ...cases.slice(0, 1)]) {
-    error = Math.max(error, await replay(recorded, folder, models, inspect));
+  for (const index of [...cases.keys(), 0]) {
+    errors[index] = Math.max(errors[index], await replay(cases[index], folder, models, inspect));
   }
   const stats = await subject.stats();
   for (const model of Object.values(models)) await model.dispose();
-  return { error, binary, stats, referenceOperators: [...referenceOperators] };
+  return { errors, binary, stats, referenceOperators: [...referenceOperators] };
 }
 
 /**

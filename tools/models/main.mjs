@@ -53,6 +53,12 @@ const HEADINGS = [
 
 /**
  * @param {string} name
+ * @param {CachedModel} model
+ */
+const boundsOf = (name, { cases }) => cases.map((recorded) => errorBound(CATALOG[name], recorded));
+
+/**
+ * @param {string} name
  * @param {string} format
  * @param {string} scratch The folder for converted files.
  */
@@ -86,7 +92,7 @@ async function checkFormat(name, model, format) {
         await callInFreshNode(new URL("check.mjs", import.meta.url), job)
       );
       runs.push(findings);
-      const found = faultsOf(CATALOG[name], errorBound(CATALOG[name], model), findings);
+      const found = faultsOf(CATALOG[name], boundsOf(name, model), findings);
       faults.push(...found.map((fault) => `${name} (${where}): ${fault}`));
     }
   } catch (error) {
@@ -108,14 +114,21 @@ async function checkModel(name) {
     for (const text of model.cases.flatMap((recorded) => recorded.text))
       console.error(`  Both decode: ${JSON.stringify(text)}`);
   }
+  const bounds = boundsOf(name, model);
   const operators = runs[0]?.stats.operators;
   const row = [
     `\`${name}\``,
     operators ? `${operators.imported} → ${operators.optimized}` : "",
     ...formats.map(({ runs }) =>
-      runs.length > 0 ? Math.max(...runs.map(({ error }) => error ?? Number.NaN)).toExponential(1) : "",
+      runs.length > 0
+        ? Math.max(...runs.flatMap(({ errors }) => errors).map((error) => error ?? Number.NaN)).toExponential(
+            1,
+          )
+        : "",
     ),
-    errorBound(CATALOG[name], model).toExponential(1),
+    [...new Set([Math.min(...bounds), Math.max(...bounds)])]
+      .map((bound) => bound.toExponential(1))
+      .join(" to "),
     [...new Set(runs.map(({ binary }) => binary))].join(", "),
     [...new Set(runs.map(({ stats }) => stats.steps.reference))].join(", "),
     faults.length > 0 ? "FAIL" : "pass",

@@ -49,11 +49,10 @@ def subject_of(models: Path, name: str) -> Subject:
     )
 
 
-def distance(cases: list[Case], other: Oracle) -> float:
+def distance(case: Case, other: Oracle) -> float:
     """The largest relative L2 distance from a recorded output to that of another model."""
     return max(
         float(np.linalg.norm(values - outputs[name]) / np.linalg.norm(outputs[name]))
-        for case in cases
         for _, inputs, outputs in case.steps
         for name, values in other.run(inputs).items()
     )
@@ -72,10 +71,11 @@ def prepare(models: Path, name: str) -> None:
 
     subject = subject_of(models, name)
     cases = [KINDS[entry["inputs"]["kind"]](subject, *arguments) for arguments in entry["inputs"]["cases"]]
-    record = {"entry": entry, "cases": [case.store(folder, f"case{i}") for i, case in enumerate(cases)]}
+    stored = [case.store(folder, f"case{index}") for index, case in enumerate(cases)]
     if entry.get("arithmetic") == "int8" and subject.base:
-        record["quantizationError"] = distance(cases, subject.base.oracle)
-    manifest.write_text(json.dumps(record))
+        for case, record in zip(cases, stored, strict=True):
+            record["quantizationError"] = distance(case, subject.base.oracle)
+    manifest.write_text(json.dumps({"entry": entry, "cases": stored}))
 
 
 def main() -> None:

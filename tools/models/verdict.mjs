@@ -1,11 +1,11 @@
 // What a model of the zoo must achieve.
 
-/** @import { CachedModel, Entry } from "./zoo.mjs" */
+/** @import { Case, Entry } from "./zoo.mjs" */
 
 /**
  * The largest relative L2 error that passes. docs/models.md gives the reasons.
  * @param {Entry} entry
- * @param {Pick<CachedModel, "quantizationError">} model
+ * @param {Pick<Case, "quantizationError">} recorded
  */
 export function errorBound({ arithmetic }, { quantizationError = 0 }) {
   const bounds = { float32: 1e-4, float16: 10 * 2 ** -11, int8: quantizationError };
@@ -14,12 +14,16 @@ export function errorBound({ arithmetic }, { quantizationError = 0 }) {
 
 /**
  * @param {Entry} entry
- * @param {number} bound
+ * @param {number[]} bounds One for each case.
  * @param {import("./check.mjs").Findings} findings
  */
-export function faultsOf({ full }, bound, { error, binary, stats, referenceOperators }) {
+export function faultsOf({ full }, bounds, { errors, binary, stats, referenceOperators }) {
   const faults = [];
-  if (error === null || error > bound) faults.push(`The error is ${error ?? "NaN"}; the bound is ${bound}.`);
+  for (const [index, error] of errors.entries()) {
+    if (error === null || error > bounds[index]) {
+      faults.push(`The error of case ${index} is ${error ?? "NaN"}; the bound is ${bounds[index]}.`);
+    }
+  }
   if (binary !== "lean" && !full) faults.push("It needs the full binary.");
   if (stats.steps.reference > 0) {
     faults.push(

@@ -25,13 +25,13 @@ import { runPython } from "./python.mjs";
  * @property {Record<string, string>} carry
  * @property {boolean} greedy
  * @property {string[]} text What a greedy case decodes.
+ * @property {number} [quantizationError] How far onnxruntime's outputs are from those of the float base.
  */
 
 /**
  * @typedef {object} CachedModel
  * @property {string} folder Holds model.onnx, any external data, and the cases' tensors.
  * @property {Case[]} cases In the order of the catalog's entry.
- * @property {number} [quantizationError] How far onnxruntime's outputs are from those of the float base.
  */
 
 /** @param {string | URL} file */
@@ -50,9 +50,9 @@ const whatIsCached = ({ recipe, source, options, inputs, base }) => [recipe, sou
 function findCached(name) {
   const manifest = cacheFolder("models", name, "manifest.json");
   if (!existsSync(manifest)) return undefined;
-  const { entry, ...recorded } = readJson(manifest);
+  const { entry, cases } = readJson(manifest);
   const isCurrent = isDeepStrictEqual(whatIsCached(entry), whatIsCached(CATALOG[name]));
-  return isCurrent ? { folder: cacheFolder("models", name), ...recorded } : undefined;
+  return isCurrent ? { folder: cacheFolder("models", name), cases } : undefined;
 }
 
 /**
