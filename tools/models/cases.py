@@ -24,11 +24,12 @@ class Subject:
     models: Path
     name: str
     source: str
+    int8: bool
     base: "Subject | None"
 
     @cached_property
     def oracle(self) -> Oracle:
-        return Oracle(self.models / self.name / "model.onnx")
+        return Oracle(self.models / self.name / "model.onnx", int8=self.int8)
 
     def run(self, case: Case, inputs: Tensors) -> Case:
         taken = {name: values for name, values in inputs.items() if name in self.oracle.input_shapes}

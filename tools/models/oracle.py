@@ -11,13 +11,15 @@ Tensors = dict[str, Array]
 
 
 class Oracle:
-    """Runs a model as it is written, with onnxruntime's own rewrites turned off."""
+    """Runs a model as it is written, with onnxruntime's own rewrites turned off unless it is int8."""
 
-    def __init__(self, model: Path) -> None:
+    def __init__(self, model: Path, *, int8: bool = False) -> None:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
-        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-        # Otherwise its products of uint8 and int8 saturate on processors without VNNI.
+        levels = onnxruntime.GraphOptimizationLevel
+        options.graph_optimization_level = levels.ORT_ENABLE_EXTENDED if int8 else levels.ORT_DISABLE_ALL
+        # Otherwise its products of uint8 and int8 saturate on processors without VNNI. The cure is one of its
+        # rewrites, so this has no effect while they are off.
         options.add_session_config_entry("session.x64quantprecision", "1")
         self.session = onnxruntime.InferenceSession(model, options)
         self.input_shapes: dict[str, list[Any]] = {

@@ -45,7 +45,11 @@ def make_model(entry: dict[str, Any], model: Path) -> None:
 def subject_of(models: Path, name: str) -> Subject:
     entry = CATALOG[name]
     return Subject(
-        models, name, entry["source"], subject_of(models, entry["base"]) if "base" in entry else None
+        models,
+        name,
+        entry["source"],
+        entry.get("arithmetic") == "int8",
+        subject_of(models, entry["base"]) if "base" in entry else None,
     )
 
 
@@ -72,7 +76,7 @@ def prepare(models: Path, name: str) -> None:
     subject = subject_of(models, name)
     cases = [KINDS[entry["inputs"]["kind"]](subject, *arguments) for arguments in entry["inputs"]["cases"]]
     stored = [case.store(folder, f"case{index}") for index, case in enumerate(cases)]
-    if entry.get("arithmetic") == "int8" and subject.base:
+    if subject.int8 and subject.base:
         for case, record in zip(cases, stored, strict=True):
             record["quantizationError"] = distance(case, subject.base.oracle)
     manifest.write_text(json.dumps({"entry": entry, "cases": stored}))
