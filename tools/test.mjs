@@ -33,23 +33,28 @@ async function runNodeTests(node, pattern) {
   await run(node, ["--test", "--test-reporter=spec", ...files.sort()]);
 }
 
-/** @param {string} node */
-async function runNodeSuite(node) {
+/**
+ * @param {string} node
+ * @param {RegExp} pattern
+ */
+async function runNodeSuite(node, pattern) {
   // tests/cli runs this and the package's. The `native` suite has compiled the same core.
   await configure("native-sanitize", { tests: true });
   await compile("native-sanitize", "firecrest_cli");
-  await runNodeTests(node, NODE_TEST);
+  await runNodeTests(node, pattern);
 }
 
 const NODE_TEST = /(?<!\.browser)\.test\.mjs$/;
+/** The command line has the same binary on each Node, so only its dealings with files and signals are repeated. */
+const MODERN_NODE_TEST = /^(?!cli.(?!files)).*(?<!\.browser)\.test\.mjs$/;
 const BROWSER_TEST = /\.browser\.test\.mjs$/;
 
 const SUITES = {
   native: () => runGoogleTest("native-sanitize"),
   ...Object.fromEntries(WASM_PRESETS.map((preset) => [preset, () => runGoogleTest(preset)])),
   // Node 20 takes the baseline binary and Node 24 the relaxed one.
-  node: () => runNodeSuite(process.execPath),
-  "modern-node": async () => runNodeSuite(await ensureModernNode()),
+  node: () => runNodeSuite(process.execPath, NODE_TEST),
+  "modern-node": async () => runNodeSuite(await ensureModernNode(), MODERN_NODE_TEST),
   async browser() {
     // Installed here, so that the time it takes counts against no test's limit.
     await ensureChromium();

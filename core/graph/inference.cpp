@@ -68,8 +68,11 @@ Inference::Inference(const Operator& op, std::span<const ValueType* const> input
       inputs_(inputs),
       data_(data),
       outputs_(std::max(op.outputs().size(), op.def().outputs.size())) {
-  for (size_t index = 0; index < outputs_.size(); ++index)
+  for (size_t index = 0; index < outputs_.size(); ++index) {
     outputs_[index].dtype = output_dtype(op, index, inputs);
+    // It holds even where an input's rank is unknown, and `infer` is not called.
+    if (op.def().output_port(index).max_rank == 0) outputs_[index].shape = Dims();
+  }
 }
 
 const OpDef& Inference::def() const { return op_.def(); }

@@ -65,11 +65,12 @@ template <size_t Pixels, bool HasZeroPoints>
 template <bool HasZeroPoints>
 void sum_band(const IntegerProduct& product, const int16_t* image, std::span<const size_t> corners,
               const int8_t* panel, Sums* sums) {
+  const size_t count = corners.size();
   size_t i = 0;
-  for (; i + pixels_at_once <= corners.size(); i += pixels_at_once)
+  for (; i + pixels_at_once <= count; i += pixels_at_once)
     sum_dense<pixels_at_once, HasZeroPoints>(product, image, &corners[i], panel, sums + i);
 #pragma GCC unroll 1
-  for (; i < corners.size(); ++i) sum_dense<1, true>(product, image, &corners[i], panel, sums + i);
+  for (; i < count; ++i) sum_dense<1, true>(product, image, &corners[i], panel, sums + i);
 }
 
 void sum_depthwise(const IntegerProduct& product, const int16_t* image, std::span<const size_t> corners,

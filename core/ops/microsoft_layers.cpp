@@ -121,7 +121,8 @@ Replacement decompose_matmul(const Operator& op, Builder& b) {
   for (const size_t operand : {0, 1}) {
     Variable*& input = inputs[operand];
     if (!is_set(attributes, "trans", operand) && !is_set(attributes, "transBatch", operand)) continue;
-    if (!input->shape()) reject({op.describe(), " transposes an input whose rank is not known."});
+    if (!input->shape())
+      fail(ErrorCode::unsupported_model, {op.describe(), " transposes an input whose rank is not known."});
     input = &b.transpose(*input, operand_permutation(attributes, operand, input->shape()->size()));
   }
   Variable& product = b.add("MatMul", std::move(inputs));

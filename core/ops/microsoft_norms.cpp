@@ -27,7 +27,8 @@ Variable& zeros(Variable& shape, DType dtype, Builder& b) {
 }
 
 Variable& inverse_rms(const Operator& op, Variable& x, int64_t axis, Builder& b) {
-  if (axis >= 0 && !x.shape()) reject({op.describe(), " needs a negative axis, or an input of known rank."});
+  if (axis >= 0 && !x.shape())
+    fail(ErrorCode::unsupported_model, {op.describe(), " needs a negative axis, or an input of known rank."});
   Ints axes;
   for (int64_t at = axis < 0 ? axis : axis - std::ssize(*x.shape()); at < 0; ++at) axes.push_back(at);
   Variable& wide = b.cast(x, DType::float32);
@@ -120,7 +121,7 @@ Replacement decompose_group_norm(const Operator& op, Builder& b) {
   const bool is_channels_last = op.attributes().flag("channels_last");
   Variable* x = &op.input(0);
   if (Variable* skip = op.optional_input(3)) {
-    if (!skip->shape()) reject({op.describe(), " needs a skip of known rank."});
+    if (!skip->shape()) fail(ErrorCode::unsupported_model, {op.describe(), " needs a skip of known rank."});
     if (skip->type().has_rank(2)) skip = &b.unsqueeze(*skip, is_channels_last ? Ints{1, 2} : Ints{2, 3});
     Variable* bias = op.optional_input("bias");
     x = &plus(plus(*x, bias && !is_channels_last ? &b.unsqueeze(*bias, {1, 2}) : bias, b), skip, b);

@@ -214,7 +214,9 @@ void define_quantization(OpDefs& ops) {
       .input("x", DType::float32)
       .output("y", DType::uint8)
       .output("y_scale", DType::float32)
+      .rank(0)
       .output("y_zero_point", DType::uint8)
+      .rank(0)
       .infer(infer_dynamic)
       .reference(quantize_dynamically);
 }

@@ -56,15 +56,16 @@ bool has_first_output(const Operator& op) { return !op.outputs().empty() && op.o
 
 /// Whether a layer takes the value as its weights, at most a few operators on. Weights must be a constant to
 /// be packed, also where a model generates them or widens them from a narrower type.
-bool becomes_weights(const Variable& value, int operators_between = 4) {
+bool becomes_weights(const Variable& value, InputTest takes_weights = holds_weights,
+                     int operators_between = 4) {
   return std::ranges::any_of(value.users(), [&](Use use) {
     const Operator& user = *use.op;
-    if (holds_weights(user, use.input)) return true;
+    if (takes_weights(user, use.input)) return true;
     const auto is_ready = [&](const Variable* input) {
       return !input || input == &value || input->constant();
     };
     return operators_between > 0 && has_first_output(user) && std::ranges::all_of(user.inputs(), is_ready) &&
-           becomes_weights(user.output(), operators_between - 1);
+           becomes_weights(user.output(), takes_weights, operators_between - 1);
   });
 }
 
@@ -205,10 +206,11 @@ Replacement fold_constants(const Operator& op, Builder& b) {
       Constant(op.output().dtype(), *static_sizes(*op.output().shape()), fill, std::move(present)));
 }
 
-Replacement fold_weights(const Operator& op, Builder& b) {
+Replacement fold_weights(const Operator& op, Builder& b, InputTest takes_weights) {
   const bool is_on_constants =
       std::ranges::all_of(op.inputs(), [](const Variable* input) { return !input || input->constant(); });
-  const bool gives_weights = is_on_constants && op.outputs()[0] && becomes_weights(op.output());
+  const bool gives_weights =
+      is_on_constants && has_first_output(op) && becomes_weights(op.output(), takes_weights);
   return gives_weights ? fold_constants(op, b) : no_change;
 }
 

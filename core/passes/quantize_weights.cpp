@@ -6,7 +6,6 @@
 
 #include "core/kernels/weight_rounding.h"
 #include "core/passes/driver.h"
-#include "core/passes/layer.h"
 #include "core/passes/rules.h"
 #include "core/shape/shape.h"
 
@@ -15,6 +14,24 @@ namespace {
 
 /// Below this, the scales and the extra operators take about what rounding saves.
 constexpr int64_t min_weights = 1024;
+
+/// Narrower tables tend to hold the sines and cosines of rotary embeddings, which 4 bits would spoil.
+constexpr int64_t min_blocked_width = 129;
+
+bool is_rounded(const Operator& op, size_t input) {
+  if (op.is("Gather")) return input == 0;
+  return input == 1 && (op.is("MatMul") || op.is("Gemm") || op.is("Conv") || op.is("ConvTranspose"));
+}
+
+/// ONNX Runtime's products of unsigned by signed bytes saturate on many processors, and unsigned ones do not.
+Constant moved_up_by_128(const Constant& values) {
+  const auto fill = [values](const TensorView& into) {
+    const Tensor from = values.load();
+    std::ranges::transform(from.elements<int8_t>(), into.elements<uint8_t>().begin(),
+                           [](int8_t value) { return value + 128; });
+  };
+  return {DType::uint8, values.shape(), fill, {values}};
+}
 
 /// How a tensor is rounded for one kind of reader.
 enum class Form : uint8_t { int8_by_first_axis, int8_by_second_axis, blocks_of_rows, blocks_of_columns };
@@ -33,10 +50,12 @@ class Quantizer {
       for (Graph* body : op->bodies()) quantize(*body);
     }
     const auto open_layer = [](const Operator& op, Builder& b) {
-      if (Layer::of(&op) && op.def().domain == firecrest_domain) return op.def().decomposition(op, b);
+      if (op.is("Linear") || op.is("FusedConv") || op.is("FusedConvTranspose"))
+        return op.def().decomposition(op, b);
       return op.is("Gemm") ? rules::make_linear(op, b) : no_change;
     };
-    const Rule preparing[] = {{"fold_weights", rules::fold_weights}, {"open_layer", open_layer}};
+    const auto fold = [](const Operator& op, Builder& b) { return rules::fold_weights(op, b, is_rounded); };
+    const Rule preparing[] = {{"fold_weights", fold}, {"open_layer", open_layer}};
     rewrite(graph, preparing);
     // Apart, or folding would undo it.
     const Rule rounding[] = {{"quantize", [&](const Operator& op, Builder& b) { return replace(op, b); }}};
@@ -60,8 +79,11 @@ class Quantizer {
         round(op, input, axis == 0 ? Form::int8_by_first_axis : Form::int8_by_second_axis);
     if (!rounded) return no_change;
     std::vector<Variable*> inputs(op.inputs().begin(), op.inputs().end());
-    inputs[input] = &b.add("DequantizeLinear", {&b.constant(rounded->values), &b.constant(rounded->scales)},
-                           {{"axis", axis}});
+    Ints spread(rounded->values.shape().size() - axis, 1);
+    spread[0] = -1;
+    // ONNX Runtime fails to load a DequantizeLinear of a product's weights inside a body.
+    inputs[input] = &b.add("Mul", {&b.cast(b.constant(rounded->values), DType::float32),
+                                   &b.reshape(b.constant(rounded->scales), spread)});
     return b.copy(op, inputs, op.attributes());
   }
 
@@ -70,17 +92,18 @@ class Quantizer {
     const bool is_blocked = quantization_.scheme == QuantizationScheme::int4;
     const Rounded* rounded = round(op, 1, is_blocked ? Form::blocks_of_columns : Form::int8_by_second_axis);
     if (!rounded) return no_change;
-    Variable& values = b.constant(rounded->values);
     Variable& scales = b.constant(rounded->scales);
     if (is_blocked) {
       const Ints& shape = op.input(1).constant()->shape();
       return b.add(
-          "com.microsoft.MatMulNBits", {&op.input(0), &values, &scales},
+          "com.microsoft.MatMulNBits", {&op.input(0), &b.constant(rounded->values), &scales},
           {{"K", shape[0]}, {"N", shape[1]}, {"bits", int64_t{4}}, {"block_size", quantization_.block_size}});
     }
     const std::vector<Variable*> x =
         b.add_with_outputs("DynamicQuantizeLinear", {&op.input(0)}, {}, {true, true, true});
-    Variable& sums = b.cast(b.add("MatMulInteger", {x[0], &values, x[2]}), DType::float32);
+    Variable& sums = b.cast(b.add("MatMulInteger", {x[0], &b.constant(moved_up_by_128(rounded->values)), x[2],
+                                                    &b.scalar(128, DType::uint8)}),
+                            DType::float32);
     return b.add("Mul", {&sums, &b.add("Mul", {x[1], &scales})});
   }
 
@@ -88,7 +111,7 @@ class Quantizer {
     const Dim width = op.input(0).shape()->back();
     const int64_t block_size = quantization_.block_size;
     if (quantization_.scheme == QuantizationScheme::int4 && width.is_static() &&
-        width.value() % block_size == 0) {
+        width.value() >= min_blocked_width && width.value() % block_size == 0) {
       const Rounded* rounded = round(op, 0, Form::blocks_of_rows);
       if (!rounded) return no_change;
       return b.add("com.microsoft.GatherBlockQuantized",

@@ -9,7 +9,9 @@ namespace firecrest::rules {
 // folding.cpp
 Replacement fold_shape_arithmetic(const Operator& op, Builder& b);
 Replacement fold_constants(const Operator& op, Builder& b);
-Replacement fold_weights(const Operator& op, Builder& b);
+using InputTest = bool (*)(const Operator&, size_t input);
+/// Folds only what leads to the inputs that pass the test, however much it grows.
+Replacement fold_weights(const Operator& op, Builder& b, InputTest takes_weights);
 Replacement fold_constants_without_growth(const Operator& op, Builder& b);
 
 // bodies.cpp

@@ -66,12 +66,12 @@ TEST(QuantizeWeights, TheReportedErrorIsThatOfTheWeightsAsTheyRun) {
 
 TEST(QuantizeWeights, RoundsTablesOfAnyWidth) {
   for (const auto& [scheme, steps] : steps_of) {
-    for (const int64_t width : {64, 50}) {
+    for (const int64_t width : {160, 150, 64}) {
       const Outcome outcome = quantize(
           {scheme}, int64s({2, 3}, {0, 39, -1, 7, 7, 20}),
           [&](Net& n, Variable& ids) -> Variable& { return n("Gather", n.weights({40, width}), ids); });
       EXPECT_EQ(outcome.weights.size(), 1U);
-      EXPECT_LT(outcome.error, 1.2 / (width == 64 ? steps : 254));
+      EXPECT_LT(outcome.error, 1.2 / (width == 160 ? steps : 254));
     }
   }
 }
@@ -106,6 +106,22 @@ TEST(QuantizeWeights, ZerosStayExactAndSmallOrInfiniteWeightsAreLeftAlone) {
     EXPECT_EQ(outcome.weights.size(), 1U);
     EXPECT_LT(outcome.error, 1e-6);
   }
+}
+
+TEST(QuantizeWeights, LeavesRecurrentWeightsNarrowAndRoundsProductsOfUnknownRank) {
+  Graph graph;
+  Net n(graph);
+  constexpr DType half = DType::float16;
+  n.out(n.add("RNN",
+              {&n.in({1, 1, 40}, half), &n.filled({1, 40, 40}, 1, half), &n.filled({1, 40, 40}, 2, half)},
+              {{"hidden_size", int64_t{40}}}));
+  n.out(n("MatMul", graph.add_input("unranked", {DType::float32}), n.weights({40, 40})));
+  RewriteCount count;
+  optimize_graph(graph, {}, count);
+  EXPECT_EQ(quantize_weights(graph, {int8_dynamic}).size(), 1U);
+  optimize_graph(graph, {}, count);
+  EXPECT_EQ(join(graph.sorted_operators(), " ", [](const Operator* op) { return op->type(); }),
+            "Cast Cast Cast RNN Cast DynamicQuantizeLinear QuantizedMatMul");
 }
 
 }  // namespace
