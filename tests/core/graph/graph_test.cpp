@@ -85,7 +85,7 @@ TEST_F(GraphTest, AReplacementThatDependsOnTheOldValueIsRefused) {
 
 TEST(Registry, EveryOperatorIsDescribedAndCanRun) {
   for (const OpDef& def : all_operators()) {
-    EXPECT_EQ(&operator_named(def.name), &def) << def.name << " is defined twice";
+    EXPECT_EQ(&operator_named(def.type), &def) << def.name << " is defined twice";
     EXPECT_TRUE(def.description.ends_with('.')) << def.name;
     EXPECT_TRUE(def.infer_shapes) << def.name;
     const bool is_the_runtimes =

@@ -1,5 +1,6 @@
 #include <random>
 
+#include "core/onnx/opsets.h"
 #include "core/ops/registry.h"
 #include "tests/core/onnx/importing.h"
 
@@ -100,9 +101,9 @@ TEST(OnnxRefusals, FileMayNotUseThePrivateDomain) {
 }
 
 TEST(OnnxRefusals, UnknownOpsetIsRefusedByNumber) {
-  EXPECT_EQ(refusal_of(negation(newest_opset)), "imported");
-  EXPECT_THAT(refusal_of(negation(newest_opset + 1)),
-              StartsWith(concat({"UNSUPPORTED_MODEL: The model uses opset ", newest_opset + 1})));
+  EXPECT_EQ(refusal_of(negation(onnx::newest_opset)), "imported");
+  EXPECT_THAT(refusal_of(negation(onnx::newest_opset + 1)),
+              StartsWith(concat({"UNSUPPORTED_MODEL: The model uses opset ", onnx::newest_opset + 1})));
 }
 
 TEST(OnnxRefusals, DefaultDomainMayBeSpelledOutAndUnusedImportsAreIgnored) {

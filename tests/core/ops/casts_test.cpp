@@ -47,7 +47,7 @@ TEST_F(Casts, CastLikeHandsItsAttributesToCast) {
 }
 
 TEST_F(Casts, StringsDoNotBecomePackedNumbers) {
-  EXPECT_THAT(refusal("Cast", {Tensor(DType::string, {0})}, {{"to", static_cast<int64_t>(DType::int4)}}),
+  EXPECT_THAT(refusal("Cast", {input({0}, DType::string)}, {{"to", static_cast<int64_t>(DType::int4)}}),
               HasSubstr("from string to int4 is not supported"));
 }
 
