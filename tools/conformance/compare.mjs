@@ -17,7 +17,7 @@ const TOLERANCES = {
 /**
  * The first difference in words, or undefined where there is none.
  * @param {Value | undefined} actual
- * @param {Value} expected
+ * @param {Tensor | Tensor[] | null} expected
  * @returns {string | undefined}
  */
 export function findDifference(actual, expected) {
@@ -35,6 +35,7 @@ export function findDifference(actual, expected) {
 function typeOf(value) {
   if (value === undefined) return "missing";
   if (value === null) return "an empty optional";
+  if (value instanceof Map) return "a map";
   if (Array.isArray(value)) return `a sequence of ${value.length}`;
   return `${value.dtype} [${value.shape.join(", ")}] in ${value.data.constructor.name}(${value.data.length})`;
 }

@@ -21,7 +21,6 @@ struct Net : Builder {
     const Values values(element_count(shape), value);
     return constant(Constant(make_tensor(dtype, std::move(shape), values)));
   }
-  Variable& cast(Variable& x, DType to) { return add("Cast", {&x}, {{"to", static_cast<int64_t>(to)}}); }
   Variable& clip(Variable& x, double low, double high) {
     return add("Clip", {&x, &number(low), &number(high)});
   }

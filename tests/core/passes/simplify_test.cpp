@@ -90,7 +90,11 @@ std::string cast_twice(DType from, DType middle, DType to, double range = 70000)
   return rewritten([&](Net& n) {
     n.feed_range = range;
     n.is_exact = true;
-    n.out(n.cast(n.cast(n.in({50}, from), middle), to));
+    // The builder's `cast` would leave out one that changes nothing.
+    const auto cast = [&](Variable& x, DType dtype) {
+      return &n.add("Cast", {&x}, {{"to", static_cast<int64_t>(dtype)}});
+    };
+    n.out(*cast(*cast(n.in({50}, from), middle), to));
   });
 }
 
