@@ -3,7 +3,8 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { DTYPES, decode } from "./schema.mjs";
 
-/** @import { DType, Tensor, Value } from "firecrest" */
+/** @import { DType, Tensor } from "firecrest" */
+/** @typedef {Tensor | Tensor[] | null} Value */
 
 /**
  * @param {string} folder Holds model.onnx and test_data_set_N folders.
