@@ -1,6 +1,7 @@
 #include "core/base/convert.h"
 #include "core/cpu/fused_product.h"
 #include "core/cpu/steps.h"
+#include "core/graph/inference.h"
 #include "core/kernels/matrix_product.h"
 #include "core/ops/block_quantized.h"
 #include "core/shape/shape.h"
@@ -108,6 +109,14 @@ bool has_packable_weights(const Operator& op) {
   return op.input("B").constant() && op.input("scales").constant() && !op.optional_input("g_idx");
 }
 
+/// Inference has not seen them yet if A has no known rank, and packing relies on their sizes.
+void check_weights(const Operator& op) {
+  const ValueType row{DType::float32, Dims{op.attributes().integer("K")}};
+  std::vector<const ValueType*> types = types_of(op.inputs().first(std::min<size_t>(op.inputs().size(), 4)));
+  types[0] = &row;
+  infer_outputs(op, types);
+}
+
 bool gathers_rows(const Operator& op) {
   const size_t rank = op.input("data").shape()->size();
   return rank > 1 && resolve_axis(op.attributes().integer("gather_axis"), rank) == 0 &&
@@ -121,9 +130,9 @@ StepPointer make_block_quantized_step(const Operator& op, const ThreadPool& pool
     return nullptr;
   if (op.is(gather_block_quantized))
     return op.output().shape() && gathers_rows(op) ? std::make_unique<GatherRowsStep>(pool) : nullptr;
-  // With a rank for every input, inference has checked the weights against the attributes.
-  return op.output().shape() && has_packable_weights(op) ? std::make_unique<MatMulNBitsStep>(op, pool)
-                                                         : nullptr;
+  if (!has_packable_weights(op)) return nullptr;
+  check_weights(op);
+  return std::make_unique<MatMulNBitsStep>(op, pool);
 }
 
 }  // namespace firecrest

@@ -2,6 +2,9 @@
 
 #include "core/kernels/element_bits.h"
 #include "tests/core/passes/rewriting.h"
+#ifdef __EMSCRIPTEN__
+#include "core/cpu/cpu_backend.h"
+#endif
 
 namespace firecrest::test {
 namespace {
@@ -105,6 +108,22 @@ TEST(MatMulNBitsStep, MatchesTheReference) {
         product, {}, {{random.tensor({3, 1, depth})}, {random.tensor({2, trial % 5 ? 3 : 67, depth})}}))
         << trial;
   }
+}
+
+TEST(MatMulNBitsStep, TakesAnInputOfUnknownRankAndStillChecksTheWeights) {
+  const auto session_with = [](int64_t columns) {
+    Graph graph;
+    Net n(graph);
+    n.out(n.add(matmul_n_bits,
+                {&graph.add_input("a", {DType::float32}), &n.constant(Constant(bytes({1, 1, 8}, {0xa9}))),
+                 &n.filled({1}, 0.5)},
+                sizes(2, columns, 16)));
+    return std::make_unique<Session>(std::move(graph), make_cpu_backend(1), true);
+  };
+  const std::unique_ptr<Session> session = session_with(1);
+  EXPECT_EQ(session->stats().reference_steps, 0U);
+  EXPECT_EQ(values_of(run(*session, {floats({1, 2}, {1, 10})})[0]), Values{10.5});
+  EXPECT_NE(error_of([&] { session_with(900); }).find("B must have 7200 elements"), std::string::npos);
 }
 
 TEST(GatherBlockQuantizedStep, MatchesTheReference) {
