@@ -29,7 +29,7 @@ OperatorCase random_layer(Random& random, std::string_view type, Sizes sizes) {
     const Tensor values = random.tensor(std::move(shape), DType::float32, -0.2, 0.2);
     return chance() ? constant(values) : Operand(values);
   };
-  const auto maybe = [&](Operand operand) { return chance() ? operand : Operand(); };
+  const auto maybe = [&](const Operand& operand) { return chance() ? operand : Operand(); };
   const auto [steps, batch, input, hidden] = sizes;
   const Ints state = layout ? Ints{batch, directions, hidden} : Ints{directions, batch, hidden};
   std::vector<Operand> operands = {
