@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "core/cpu/steps.h"
-#include "core/kernels/attention_tile.h"
+#include "core/kernels/attention_bands.h"
 #include "core/ops/attention_core.h"
 #include "core/ops/rotary.h"
 
@@ -14,16 +14,14 @@ class AttentionStep final : public Step {
 
   size_t reshape(const KernelCall& call) override {
     Attention attention = describe_(call);
-    // More than there are threads, so that a fast one can take over from one that started late.
-    workers_ = std::min(attention_tile_count(attention), pool_.size() == 1 ? 1 : 4 * pool_.size());
-    return workers_ * attention_tile_scratch_bytes(attention) + attention.place_operands(nullptr);
+    return pool_.scratch_bytes(bands_of(attention).scratch_bytes(), attention.place_operands(nullptr));
   }
 
   void run(const KernelCall& call, std::byte* scratch) override {
     Attention attention = describe_(call);
     check_lengths(attention);
-    const size_t worker_bytes = attention_tile_scratch_bytes(attention);
-    attention.place_operands(scratch + workers_ * worker_bytes);
+    const AttentionBands bands = bands_of(attention);
+    attention.place_operands(scratch + pool_.scratch_bytes(bands.scratch_bytes()));
     for (const AttentionOperand* operand : {&attention.queries, &attention.keys, &attention.values}) {
       if (!operand->is_copied) continue;
       const size_t heads = operand->heads;
@@ -33,21 +31,18 @@ class AttentionStep final : public Step {
                              attention.make_ready(*operand, item / heads, item % heads);
                          });
     }
-    // Each worker has scratch of its own, and takes tiles from all over, since causal ones differ in cost.
-    const size_t tiles = attention_tile_count(attention);
-    const size_t cost = 4 * attention.keys.capacity * attention.keys.size;
-    pool_.parallel_for(workers_, cost, [&](size_t begin, size_t end) {
-      for (size_t worker = begin; worker < end; ++worker) {
-        for (size_t tile = worker; tile < tiles; tile += workers_)
-          attend_tile(attention, tile, scratch + worker * worker_bytes);
-      }
-    });
+    pool_.for_each(bands.count(), bands.cost(), scratch, bands.scratch_bytes(),
+                   [&](size_t band, std::byte* own) { bands.attend(band, own); });
   }
 
  private:
+  AttentionBands bands_of(const Attention& attention) const {
+    // More than there are threads, since causal ones differ in cost.
+    return {attention, pool_.size() == 1 ? 1 : 4 * pool_.size()};
+  }
+
   DescribeAttention describe_;
   const ThreadPool& pool_;
-  size_t workers_ = 0;
 };
 
 class RotaryStep final : public Step {
@@ -74,7 +69,36 @@ class RotaryStep final : public Step {
   const ThreadPool& pool_;
 };
 
+class RotateHalvesStep final : public Step {
+ public:
+  explicit RotateHalvesStep(const ThreadPool& pool) : pool_(pool) {}
+
+  size_t reshape(const KernelCall& /*call*/) override { return 0; }
+
+  void run(const KernelCall& call, std::byte* /*scratch*/) override {
+    const IntSpan shape = call.outputs[0].shape;
+    const size_t heads = shape[1];
+    const size_t rows = shape[2];
+    const size_t size = shape[3];
+    const HeadRows x = strided_rows(call.inputs[0]);
+    const HeadRows cosines = strided_rows(call.inputs[1]);
+    const HeadRows sines = strided_rows(call.inputs[2]);
+    pool_.parallel_for(call.outputs[0].count() / size, size, [&](size_t begin, size_t end) {
+      for (size_t item = begin; item < end; ++item) {
+        const auto of = [&](const HeadRows& operand) {
+          return operand.at(item / rows / heads, item / rows % heads, item % rows);
+        };
+        rotate_halves(of(x), of(cosines), of(sines), size / 2, static_cast<float*>(call.outputs[0].data) + item * size);
+      }
+    });
+  }
+
+ private:
+  const ThreadPool& pool_;
+};
+
 constexpr std::pair<std::string_view, DescribeAttention> attentions[] = {
+    {"StridedAttention", describe_strided_attention},
     {"Attention", describe_attention},
     {"com.microsoft.GroupQueryAttention", describe_group_query_attention},
     {"com.microsoft.MultiHeadAttention", describe_multi_head_attention},
@@ -93,6 +117,7 @@ StepPointer make_attention_step(const Operator& op, const ThreadPool& pool) {
   for (const auto& [type, describe] : attentions) {
     if (op.is(type)) return std::make_unique<AttentionStep>(describe, pool);
   }
+  if (op.is("RotateHalves")) return std::make_unique<RotateHalvesStep>(pool);
   return op.def().name == "RotaryEmbedding" ? std::make_unique<RotaryStep>(pool) : nullptr;
 }
 

@@ -1,190 +1,126 @@
+#include <algorithm>
+#include <atomic>
 #include <optional>
 
+#include "core/cpu/direct_product.h"
 #include "core/cpu/fused_product.h"
 #include "core/cpu/steps.h"
-#include "core/cpu/xnn_operator.h"
-#include "core/kernels/image_window.h"
-#include "core/ops/window.h"
-#include "core/shape/shape.h"
+#include "core/kernels/depthwise.h"
+#include "core/kernels/winograd.h"
 
 namespace firecrest {
 namespace {
 
-/// Each [rows, columns] matrix of `from`, transposed.
-Tensor transpose_matrices(const Tensor& from, size_t rows, size_t columns) {
-  if (rows == 1 || columns == 1) return from;
-  Tensor transposed(DType::float32, from.shape());
-  const std::span<const float> source = from.elements<float>();
-  float* into = floats_of(transposed.view());
-  for (size_t start = 0; start < source.size(); start += rows * columns) {
-    for (size_t column = 0; column < columns; ++column) {
-      for (size_t row = 0; row < rows; ++row) *into++ = source[start + row * columns + column];
-    }
-  }
-  return transposed;
+FilterShape filter_shape(const Operator& op) {
+  const Ints& shape = op.input(weights_input).constant()->shape();
+  const size_t groups = op.attributes().integer("group");
+  // Empty weights may claim a kernel of any size.
+  const size_t taps = element_count(shape) == 0 ? 1 : shape[2] * shape[3];
+  return {groups, static_cast<size_t>(shape[0]) / groups, static_cast<size_t>(shape[1]), taps};
 }
 
-/// What surrounds the product, whichever kernel computes that.
-class ConvolutionStep : public Step {
+PackedFilters pack_filters(const Operator& op, FilterShape shape) {
+  const Tensor weights = op.input(weights_input).constant()->load();
+  return {floats_of(weights.view()), shape, {shape.taps, shape.channels * shape.taps}};
+}
+
+class ConvolutionStep final : public Step {
  public:
-  ConvolutionStep(const Operator& op, const ThreadPool& pool) : pool_(pool), clamp_(clamp_of(op)) {}
+  ConvolutionStep(const Operator& op, const ThreadPool& pool)
+      : pool_(pool), clamp_(clamp_of(op)), filters_(pack_filters(op, filter_shape(op))) {}
 
-  bool has_absorbed(size_t input) const final { return input == weights_input; }
+  bool has_absorbed(size_t input) const override { return input == weights_input; }
 
-  size_t reshape(const KernelCall& call) final {
-    const IntSpan x = call.inputs[0].shape;
-    if (element_count(x) == 0) return 0;
-    const Window axes =
-        resolve_window(call.attributes, x.subspan(1, 2), call.inputs[weights_input].shape.subspan(2));
-    window_ = {axes[0], axes[1], static_cast<size_t>(x[3])};
-    batch_ = x[0];
-    return prepare();
+  size_t reshape(const KernelCall& call) override {
+    const ImageWindow window = convolution_window(call);
+    const size_t batch = call.inputs[0].shape[0];
+    const size_t direct_bytes = direct_.emplace(filters_, window, batch, pool_).scratch_bytes();
+    winograd_.reset();
+    if (!Winograd::pays(filters_.shape(), window, batch)) return direct_bytes;
+    winograd_.emplace(filters_, window, batch);
+    bands_at_once_ = std::min(pool_.size(), pieces(winograd_->tiles(), winograd_->band_tiles()));
+    const uint64_t bands_bytes = uint64_t{winograd_->band_bytes()} * bands_at_once_;
+    return std::max(direct_bytes, pool_.scratch_bytes(winograd_->scratch_bytes(), bands_bytes));
   }
 
-  void run(const KernelCall& call, std::byte* scratch) final {
-    const TensorView& y = call.outputs[0];
-    const float* bias = floats_of(call.inputs[bias_input]);
-    if (call.inputs[0].count() == 0) {
-      fill_with_bias(y.elements<float>(), bias, y.shape.back());
-    } else {
-      convolve(floats_of(call.inputs[0]), bias, floats_of(y), scratch);
+  void run(const KernelCall& call, std::byte* scratch) override {
+    const float* x = floats_of(call.inputs[0]);
+    const ProductOutput output = product_output(call, clamp_);
+    if (!winograd_ || !run_winograd(x, output, scratch)) direct_->run(x, output, scratch);
+  }
+
+ private:
+  /// Gives up where a result is not finite.
+  bool run_winograd(const float* x, const ProductOutput& output, std::byte* scratch) const {
+    const Winograd& winograd = *winograd_;
+    const size_t band_tiles = winograd.band_tiles();
+    const size_t band_bytes = winograd.band_bytes();
+    const size_t blocks = pieces(output.stride, winograd.block_columns());
+    const size_t tile_cost = 128 * filters_.shape().channels;
+    const auto band_at = [&](size_t index) { return reinterpret_cast<float*>(scratch + index * band_bytes); };
+    std::atomic<bool> is_finite = true;
+    for (size_t first = 0; first < winograd.tiles() && is_finite; first += bands_at_once_ * band_tiles) {
+      const size_t tiles = std::min(bands_at_once_ * band_tiles, winograd.tiles() - first);
+      pool_.parallel_for(tiles, tile_cost, [&](size_t begin, size_t end) {
+        for (size_t tile = begin; tile < end; ++tile)
+          winograd.transform_tile(x, first + tile, band_at(tile / band_tiles));
+      });
+      pool_.for_each(pieces(tiles, band_tiles) * blocks, band_tiles * tile_cost,
+                     scratch + bands_at_once_ * band_bytes, winograd.scratch_bytes(),
+                     [&](size_t item, std::byte* own) {
+                       const size_t band = item / blocks;
+                       if (!winograd.multiply(band_at(band), first + band * band_tiles,
+                                              item % blocks * winograd.block_columns(), output, own))
+                         is_finite = false;
+                     });
     }
-    finish_product(pool_, y, floats_of(call.inputs[residual_input]), clamp_);
+    return is_finite;
   }
 
- protected:
-  /// Returns the scratch bytes. Neither of these two is called on an empty input.
-  virtual size_t prepare() = 0;
-  virtual void convolve(const float* x, const float* bias, float* y, std::byte* scratch) = 0;
+  const ThreadPool& pool_;
+  Clamp clamp_;
+  PackedFilters filters_;
+  std::optional<DirectProduct> direct_;
+  std::optional<Winograd> winograd_;
+  size_t bands_at_once_ = 0;
+};
 
-  const ThreadPool& pool() const { return pool_; }
-  const ImageWindow& window() const { return window_; }
-  size_t batch() const { return batch_; }
+class DepthwiseStep final : public Step {
+ public:
+  DepthwiseStep(const Operator& op, FilterShape shape, const ThreadPool& pool)
+      : pool_(pool), clamp_(clamp_of(op)), weights_(pack_filters(op, {1, shape.groups, shape.taps})) {}
+
+  bool has_absorbed(size_t input) const override { return input == weights_input; }
+
+  size_t reshape(const KernelCall& call) override {
+    convolution_.emplace(weights_, convolution_window(call), call.inputs[0].shape[0]);
+    return pool_.scratch_bytes(convolution_->scratch_bytes());
+  }
+
+  void run(const KernelCall& call, std::byte* scratch) override {
+    const ProductOutput output = product_output(call, clamp_);
+    pool_.for_each(convolution_->piece_count(), convolution_->piece_cost(), scratch,
+                   convolution_->scratch_bytes(), [&](size_t piece, std::byte* own) {
+                     convolution_->run(floats_of(call.inputs[0]), piece, output, own);
+                   });
+  }
 
  private:
   const ThreadPool& pool_;
   Clamp clamp_;
-  ImageWindow window_;
-  size_t batch_ = 0;
+  PackedFilters weights_;
+  std::optional<DepthwiseConvolution> convolution_;
 };
-
-/// One filter to a channel, on our own kernel.
-class DepthwiseStep final : public ConvolutionStep {
- public:
-  DepthwiseStep(const Operator& op, const ThreadPool& pool) : ConvolutionStep(op, pool) {
-    const Tensor weights = op.input(weights_input).constant()->load();
-    weights_ = transpose_matrices(weights, weights.shape()[0], weights.shape()[2] * weights.shape()[3]);
-  }
-
- private:
-  size_t prepare() override { return 0; }
-
-  void convolve(const float* x, const float* bias, float* y, std::byte* /*scratch*/) override {
-    const float* weights = floats_of(weights_.view());
-    pool().parallel_for(batch() * window().rows.output, window().row_cost(), [&](size_t begin, size_t end) {
-      convolve_depthwise_rows(window(), x, weights, bias, y, begin, end);
-    });
-  }
-
-  Tensor weights_;
-};
-
-class XnnConvolutionStep final : public ConvolutionStep {
- public:
-  XnnConvolutionStep(const Operator& op, const ThreadPool& pool) : ConvolutionStep(op, pool) {
-    const Constant& weights = *op.input(weights_input).constant();
-    if (weights.count() == 0) return;
-    const Dims& x = *op.input(0).shape();
-    const Dims kernel = to_dims(IntSpan(weights.shape()).subspan(2));
-    // XNNPACK fixes the padding as it packs. Its own SAME mode has no SAME_LOWER, and wraps around where the
-    // stride exceeds the kernel; so where the padding depends on the image, the image is padded first.
-    const std::optional<Ints> pads =
-        fixed_padding(op.attributes(), image_of(x, AxisOrder::channels_last), kernel);
-    pads_first_ = !pads;
-    pack(op, weights, pads.value_or(Ints(4)));
-  }
-
- private:
-  void pack(const Operator& op, const Constant& weights, const Ints& pads) {
-    const auto pair_of = [&](std::string_view name) {
-      return op.attributes().has(name) && !op.attributes().ints(name).empty() ? op.attributes().ints(name)
-                                                                              : Ints{1, 1};
-    };
-    const Ints strides = pair_of("strides");
-    const Ints dilations = pair_of("dilations");
-    const Ints& shape = weights.shape();
-    const size_t groups = op.attributes().integer("group");
-    const size_t filters = shape[0] / groups;
-    const size_t channels = shape[1];
-    const size_t taps = shape[2] * shape[3];
-    check_xnn_weights(groups, filters, taps, channels);
-    const Tensor channels_last = transpose_matrices(weights.load(), channels, taps);
-    const Tensor bias = load_bias(op);
-    convolution_.emplace([&](xnn_operator_t* created) {
-      return xnn_create_convolution2d_nhwc_f32(pads[0], pads[3], pads[2], pads[1], shape[2], shape[3],
-                                               strides[0], strides[1], dilations[0], dilations[1], groups,
-                                               channels, filters, groups * channels, groups * filters,
-                                               floats_of(channels_last.view()), floats_of(bias.view()),
-                                               -INFINITY, INFINITY, 0, nullptr, nullptr, created);
-    });
-  }
-
-  size_t prepare() override {
-    const auto& [rows, columns, channels] = window();
-    // A pointer for each tap of each pixel, with the pixels rounded up to a whole tile.
-    check_xnn_table((rows.output * columns.output + 8.0) * rows.kernel * columns.kernel * sizeof(void*),
-                    "table of a convolution's taps");
-    const int64_t height = pads_first_ ? rows.padded_input() : rows.input;
-    const int64_t width = pads_first_ ? columns.padded_input() : columns.input;
-    const Ints padded_shape = {static_cast<int64_t>(batch()), height, width, static_cast<int64_t>(channels)};
-    const size_t padded_bytes = pads_first_ ? byte_size(DType::float32, padded_shape) + Buffer::padding : 0;
-    workspace_offset_ = (padded_bytes + Buffer::alignment - 1) / Buffer::alignment * Buffer::alignment;
-
-    size_t workspace_bytes = 0;
-    size_t workspace_alignment = 0;
-    check_xnn(
-        xnn_reshape_convolution2d_nhwc_f32(convolution_->get(), batch(), height, width, &workspace_bytes,
-                                           &workspace_alignment, nullptr, nullptr, pool().handle()),
-        "take the image's shape");
-    return workspace_offset_ + workspace_bytes;
-  }
-
-  void convolve(const float* x, const float* /*bias*/, float* y, std::byte* scratch) override {
-    if (pads_first_) {
-      auto* padded = reinterpret_cast<float*>(scratch);
-      pool().parallel_for(batch() * window().rows.padded_input(),
-                          window().columns.padded_input() * window().channels,
-                          [&](size_t begin, size_t end) { pad_image_rows(window(), x, padded, begin, end); });
-      x = padded;
-    }
-    // This only records the pointers: the table of taps is kept, and read with an offset.
-    check_xnn(xnn_setup_convolution2d_nhwc_f32(convolution_->get(), scratch + workspace_offset_, x, y),
-              "take the operands");
-    convolution_->run(pool());
-  }
-
-  /// Absent for empty weights, with which the input or the result is empty too.
-  std::optional<XnnOperator> convolution_;
-  bool pads_first_ = false;
-  size_t workspace_offset_ = 0;
-};
-
-/// XNNPACK's depthwise kernels end at 25 taps, past which it goes one channel at a time. Its kernel for a
-/// single tap always clamps, and so loses NaN.
-bool needs_own_depthwise_kernel(const Operator& op) {
-  const Ints& shape = op.input(weights_input).constant()->shape();
-  const int64_t taps = shape[2] * shape[3];
-  return shape[1] == 1 && shape[0] == op.attributes().integer("group") && (taps == 1 || taps > 25);
-}
 
 }  // namespace
 
 StepPointer make_convolution_step(const Operator& op, const ThreadPool& pool) {
-  if (!op.is("ConvNhwc") || !has_constant_parameters(op)) return nullptr;
   // With a rank for every input, inference has checked the weights and the attributes.
-  if (!op.output().shape()) return nullptr;
-  if (needs_own_depthwise_kernel(op)) return std::make_unique<DepthwiseStep>(op, pool);
-  return std::make_unique<XnnConvolutionStep>(op, pool);
+  if (!op.is("ConvNhwc") || !op.input(weights_input).constant() || !op.output().shape()) return nullptr;
+  const FilterShape shape = filter_shape(op);
+  if (shape.groups > 1 && shape.count == 1 && shape.channels == 1)
+    return std::make_unique<DepthwiseStep>(op, shape, pool);
+  return std::make_unique<ConvolutionStep>(op, pool);
 }
 
 }  // namespace firecrest

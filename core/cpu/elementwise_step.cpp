@@ -2,8 +2,8 @@
 
 #include "core/base/convert.h"
 #include "core/cpu/steps.h"
-#include "core/kernels/tiled_formula.h"
 #include "core/ops/elementwise.h"
+#include "core/ops/formula_chain.h"
 
 namespace firecrest {
 namespace {
@@ -11,51 +11,57 @@ namespace {
 class ElementwiseStep final : public Step {
  public:
   ElementwiseStep(const Operator& op, DType loop_dtype, const ThreadPool& pool)
-      : pool_(pool), loop_dtype_(loop_dtype), operand_count_(op.def().emit->operand_count) {
-    const std::array scalars = scalar_operands(op.def(), op.attributes());
-    for (size_t index = 0; index < operand_count_; ++index) {
-      if (!op.optional_input(index)) scalars_[index] = make_tensor<double>(loop_dtype, {}, {scalars[index]});
+      : pool_(pool), loop_dtype_(loop_dtype) {
+    const FormulaChain chain = FormulaChain::of(op);
+    for (const auto& [def, sources] : chain.links) {
+      links_.push_back({loop_for(*def->emit, loop_dtype)});
+      std::ranges::copy(sources, links_.back().sources.begin());
     }
+    input_count_ = chain.input_count;
+    for (const float scalar : chain.scalars) scalars_.push_back(make_tensor<double>(loop_dtype, {}, {scalar}));
+    operands_.resize(chain.operand_count());
+    std::ranges::transform(scalars_, operands_.begin() + input_count_, &Tensor::view);
   }
 
   size_t reshape(const KernelCall& call) override {
-    std::array<TensorView, max_formula_operands> operands;
-    for (size_t index = 0; index < operand_count_; ++index) operands[index] = operand(call, index);
-    formula_ = TiledFormula(loop_for(*call.def.emit, loop_dtype_), loop_dtype_,
-                            {operands.data(), operand_count_}, call.outputs[0]);
+    take_inputs(call);
+    formula_ = TiledFormula(links_, loop_dtype_, operands_, call.outputs[0]);
     return 0;
   }
 
   void run(const KernelCall& call, std::byte* /*scratch*/) override {
-    std::array<const void*, max_formula_operands> operands{};
-    for (size_t index = 0; index < operand_count_; ++index) operands[index] = operand(call, index).data;
+    take_inputs(call);
     const auto run_tiles = [&](size_t begin, size_t end) {
-      formula_.run({operands.data(), operand_count_}, call.outputs[0].data, begin, end);
+      formula_.run(operands_, call.outputs[0].data, begin, end);
     };
     // Integer formulas throw on a division by zero, which only the calling thread may do.
     if (dtypes::floats.contains(loop_dtype_)) {
-      pool_.parallel_for(formula_.tile_count(), formula_.tile_size(), run_tiles);
+      pool_.parallel_for(formula_.tile_count(), formula_.tile_cost(), run_tiles);
     } else {
       run_tiles(0, formula_.tile_count());
     }
   }
 
  private:
-  TensorView operand(const KernelCall& call, size_t index) const {
-    return scalars_[index].view().present() ? scalars_[index].view() : call.inputs[index];
+  void take_inputs(const KernelCall& call) {
+    // No link reads an input that is absent, so any operand can stand in for it.
+    for (size_t index = 0; index < input_count_; ++index)
+      operands_[index] = call.inputs[call.inputs[index].present() ? index : 0];
   }
 
   const ThreadPool& pool_;
   DType loop_dtype_;
-  size_t operand_count_;
-  /// The operands that are attributes or absent inputs.
-  std::array<Tensor, max_formula_operands> scalars_;
+  std::vector<ChainLink> links_;
+  size_t input_count_ = 0;
+  std::vector<Tensor> scalars_;
+  std::vector<TensorView> operands_;
   TiledFormula formula_;
 };
 
 }  // namespace
 
 StepPointer make_elementwise_step(const Operator& op, const ThreadPool& pool) {
+  if (op.is("FormulaChain")) return std::make_unique<ElementwiseStep>(op, DType::float32, pool);
   if (!op.def().emit || (op.def().inputs[0].arity == Arity::variadic && op.inputs().size() != 2))
     return nullptr;
   DType wide = DType::int64;

@@ -2,7 +2,9 @@
 
 #include "core/cpu/thread_pool.h"
 #include "core/graph/graph.h"
-#include "core/kernels/epilogue.h"
+#include "core/kernels/image_window.h"
+#include "core/kernels/panel.h"
+#include "core/ops/window.h"
 
 // What the steps of convolutions and Linear share. All take X, W and an optional B, and end in a clamp.
 
@@ -17,29 +19,23 @@ inline float* floats_of(const TensorView& tensor) {
   return tensor.present() ? static_cast<float*>(tensor.data) : nullptr;
 }
 
-inline bool has_constant_parameters(const Operator& op) {
-  const Variable* bias = op.optional_input(bias_input);
-  return op.input(weights_input).constant() && (!bias || bias->constant());
-}
-
-/// A tensor without a dtype where there is no bias.
-inline Tensor load_bias(const Operator& op) {
-  const Variable* bias = op.optional_input(bias_input);
-  return bias ? bias->constant()->load() : Tensor();
-}
-
 inline Clamp clamp_of(const Operator& op) {
   return {op.attributes().real("min"), op.attributes().real("max")};
 }
 
-/// XNNPACK could clamp as it stores, but its bounds turn NaN into a number, which would hide a fault.
-inline void finish_product(const ThreadPool& pool, const TensorView& result, const float* residual,
-                           Clamp clamp) {
-  if (!residual && clamp.is_identity()) return;
-  const std::span<float> y = result.elements<float>();
-  pool.parallel_for(y.size(), 1, [&](size_t begin, size_t end) {
-    add_and_clamp(y.subspan(begin, end - begin), residual ? residual + begin : nullptr, clamp);
-  });
+/// For a channels-last image.
+inline ImageWindow convolution_window(const KernelCall& call) {
+  const IntSpan x = call.inputs[0].shape;
+  const Window axes =
+      resolve_window(call.attributes, x.subspan(1, 2), call.inputs[weights_input].shape.subspan(2));
+  return {axes[0], axes[1], static_cast<size_t>(x[3])};
+}
+
+/// For a result whose last axis is the product's columns.
+inline ProductOutput product_output(const KernelCall& call, Clamp clamp) {
+  const TensorView& y = call.outputs[0];
+  return {floats_of(y), static_cast<size_t>(y.shape.back()), floats_of(call.inputs[bias_input]),
+          floats_of(call.inputs[residual_input]), clamp};
 }
 
 }  // namespace firecrest

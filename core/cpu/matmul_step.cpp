@@ -1,60 +1,38 @@
-#include <optional>
-
+#include "core/cpu/direct_product.h"
 #include "core/cpu/fused_product.h"
 #include "core/cpu/steps.h"
-#include "core/cpu/xnn_operator.h"
 #include "core/ops/matmuls.h"
 
 namespace firecrest {
 namespace {
 
+PackedFilters pack_matrix(const Operator& op) {
+  const Tensor weights = op.input(weights_input).constant()->load();
+  const size_t height = weights.shape()[0];
+  const size_t width = weights.shape()[1];
+  if (op.attributes().flag("transposed")) return {floats_of(weights.view()), {1, height, width}, {1, width}};
+  return {floats_of(weights.view()), {1, width, height}, {width, 1}};
+}
+
 class LinearStep final : public Step {
  public:
-  LinearStep(const Operator& op, const ThreadPool& pool) : pool_(pool), clamp_(clamp_of(op)) {
-    const Constant& constant = *op.input(weights_input).constant();
-    if (constant.count() == 0) return;
-    const bool transposed = op.attributes().flag("transposed");
-    const size_t depth = constant.shape()[transposed ? 1 : 0];
-    const size_t columns = constant.shape()[transposed ? 0 : 1];
-    check_xnn_weights(1, columns, 1, depth);
-    const Tensor weights = constant.load();
-    const Tensor bias = load_bias(op);
-    // XNNPACK's own order is [columns, depth], so what it calls transposed is our plain form.
-    const uint32_t flags = transposed ? 0 : XNN_FLAG_TRANSPOSE_WEIGHTS;
-    product_.emplace([&](xnn_operator_t* created) {
-      return xnn_create_fully_connected_nc_f32(depth, columns, depth, columns, floats_of(weights.view()),
-                                               floats_of(bias.view()), -INFINITY, INFINITY, flags, nullptr,
-                                               nullptr, created);
-    });
-  }
+  LinearStep(const Operator& op, const ThreadPool& pool)
+      : pool_(pool), clamp_(clamp_of(op)), weights_(pack_matrix(op)) {}
 
   bool has_absorbed(size_t input) const override { return input == weights_input; }
 
-  size_t reshape(const KernelCall& call) override {
-    if (!product_) return 0;
-    const size_t rows = call.outputs[0].count() / call.outputs[0].shape.back();
-    check_xnn(xnn_reshape_fully_connected_nc_f32(product_->get(), rows, pool_.handle()),
-              "take the input's shape");
-    return 0;
-  }
+  size_t reshape(const KernelCall& /*call*/) override { return 0; }
 
-  void run(const KernelCall& call, std::byte* /*scratch*/) override {
-    const TensorView& y = call.outputs[0];
-    if (product_) {
-      check_xnn(xnn_setup_fully_connected_nc_f32(product_->get(), floats_of(call.inputs[0]), floats_of(y)),
-                "take the operands");
-      product_->run(pool_);
-    } else {
-      fill_with_bias(y.elements<float>(), floats_of(call.inputs[bias_input]), y.shape.back());
-    }
-    finish_product(pool_, y, nullptr, clamp_);
+  void run(const KernelCall& call, std::byte* scratch) override {
+    const ProductOutput output = product_output(call, clamp_);
+    DirectProduct::of_rows(weights_, call.outputs[0].count() / output.stride, pool_)
+        .run(floats_of(call.inputs[0]), output, scratch);
   }
 
  private:
   const ThreadPool& pool_;
   Clamp clamp_;
-  /// Absent for empty weights, which XNNPACK refuses.
-  std::optional<XnnOperator> product_;
+  PackedFilters weights_;
 };
 
 /// Operands that are known only at run time. Our kernel needs no scratch and no second pass to pack them.
@@ -130,7 +108,7 @@ StepPointer make_matmul_step(const Operator& op, const ThreadPool& pool) {
   if (op.is("Linear")) {
     // With a rank for every input, inference has checked the bias against the weights.
     const bool is_checked = op.output().shape().has_value();
-    return is_checked && has_constant_parameters(op) ? std::make_unique<LinearStep>(op, pool) : nullptr;
+    return is_checked && op.input(weights_input).constant() ? std::make_unique<LinearStep>(op, pool) : nullptr;
   }
   if ((!op.is("MatMul") && !op.is("Gemm")) || op.input(0).dtype() != DType::float32) return nullptr;
   if (op.is("Gemm")) return std::make_unique<GemmStep>(op, pool);

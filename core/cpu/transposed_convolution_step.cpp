@@ -1,21 +1,19 @@
 #include <algorithm>
 
+#include "core/cpu/direct_product.h"
 #include "core/cpu/fused_product.h"
 #include "core/cpu/steps.h"
-#include "core/cpu/xnn_operator.h"
 #include "core/kernels/patches.h"
 #include "core/ops/window.h"
 
-// A 1x1 convolution turns each pixel into its patch of the result, and the patches are added up. XNNPACK's
-// own deconvolution fixes the padding as it packs, takes no output_padding as large as the stride, and picks
-// its narrowest kernel for a batch of one.
+// A 1x1 convolution turns each pixel into its patch of the result, and the patches are added up.
 
 namespace firecrest {
 namespace {
 
 /// The patches of this many rows are made at once, so that they are still in the cache when they are added.
 int64_t rows_in_band(size_t row_bytes, int64_t rows) {
-  constexpr size_t band_bytes = size_t{1} << 20;
+  constexpr size_t band_bytes = size_t{1} << 18;
   return std::clamp<int64_t>(band_bytes / row_bytes, 1, rows);
 }
 
@@ -35,16 +33,11 @@ Tensor as_pointwise_filters(const Tensor& weights, size_t channels) {
   return arranged;
 }
 
-XnnOperator pack_pointwise(const Constant& weights, size_t groups) {
+PackedFilters pack_pointwise(const Constant& weights, size_t groups) {
   const size_t channels = weights.shape()[0] / groups;
   const size_t patch = element_count(IntSpan(weights.shape()).subspan(1));
-  check_xnn_weights(groups, patch, 1, channels);
   const Tensor filters = as_pointwise_filters(weights.load(), channels);
-  return XnnOperator([&](xnn_operator_t* created) {
-    return xnn_create_convolution2d_nhwc_f32(0, 0, 0, 0, 1, 1, 1, 1, 1, 1, groups, channels, patch,
-                                             groups * channels, groups * patch, floats_of(filters.view()),
-                                             nullptr, -INFINITY, INFINITY, 0, nullptr, nullptr, created);
-  });
+  return {floats_of(filters.view()), {groups, patch, channels}, {1, channels}};
 }
 
 class TransposedConvolutionStep final : public Step {
@@ -53,7 +46,7 @@ class TransposedConvolutionStep final : public Step {
       : pool_(pool),
         clamp_(clamp_of(op)),
         groups_(op.attributes().integer("group")),
-        product_(pack_pointwise(*op.input(weights_input).constant(), groups_)) {}
+        filters_(pack_pointwise(*op.input(weights_input).constant(), groups_)) {}
 
   bool has_absorbed(size_t input) const override { return input == weights_input; }
 
@@ -85,20 +78,17 @@ class TransposedConvolutionStep final : public Step {
         add_patches_to(floats_of(y) + image * y.shape[1] * patches_.result_row_size());
       }
     }
-    finish_product(pool_, y, floats_of(call.inputs[residual_input]), clamp_);
+    const float* residual = floats_of(call.inputs[residual_input]);
+    if (!residual && clamp_.is_identity()) return;
+    pool_.parallel_for(y.count(), 1, [&](size_t begin, size_t end) {
+      add_and_clamp({floats_of(y) + begin, end - begin}, residual ? residual + begin : nullptr, clamp_);
+    });
   }
 
  private:
   void make_patches(const float* x, float* into) {
-    // A 1x1 convolution has no table and no workspace, so a new shape costs nothing.
-    size_t workspace_bytes = 0;
-    size_t workspace_alignment = 0;
-    check_xnn(xnn_reshape_convolution2d_nhwc_f32(product_.get(), 1, patches_.row_end - patches_.row_begin,
-                                                 patches_.columns.output, &workspace_bytes,
-                                                 &workspace_alignment, nullptr, nullptr, pool_.handle()),
-              "take the image's shape");
-    check_xnn(xnn_setup_convolution2d_nhwc_f32(product_.get(), nullptr, x, into), "take the operands");
-    product_.run(pool_);
+    const size_t pixels = (patches_.row_end - patches_.row_begin) * patches_.columns.output;
+    DirectProduct::of_rows(filters_, pixels, pool_).run(x, {into, groups_ * patches_.group_size()}, nullptr);
     patches_.values = into;
   }
 
@@ -115,7 +105,7 @@ class TransposedConvolutionStep final : public Step {
   const ThreadPool& pool_;
   Clamp clamp_;
   size_t groups_;
-  XnnOperator product_;
+  PackedFilters filters_;
   Patches patches_;
   int64_t band_rows_ = 1;
 };
@@ -126,9 +116,7 @@ StepPointer make_transposed_convolution_step(const Operator& op, const ThreadPoo
   // With a rank for every input, inference has checked the weights and the attributes.
   if (!op.is("ConvTransposeNhwc") || !op.input(weights_input).constant() || !op.output().shape())
     return nullptr;
-  // XNNPACK takes no empty weights, and with one weight to a group it always clamps, and so loses NaN.
-  const auto weights = static_cast<int64_t>(op.input(weights_input).constant()->count());
-  if (weights <= op.attributes().integer("group")) return nullptr;
+  if (op.input(weights_input).constant()->count() == 0) return nullptr;
   return std::make_unique<TransposedConvolutionStep>(op, pool);
 }
 

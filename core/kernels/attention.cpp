@@ -5,20 +5,27 @@
 #include <cmath>
 
 #include "core/base/tensor.h"
-#include "core/kernels/copy_bytes.h"
+#include "core/kernels/copy_floats.h"
+#include "core/kernels/simd_bytes.h"
+#include "core/kernels/simd_math.h"
 
 namespace firecrest {
 namespace {
 
-[[gnu::noinline]] void copy_floats(const float* from, size_t count, float* into) {
-  copy_bytes(reinterpret_cast<const std::byte*>(from), count * sizeof(float),
-             reinterpret_cast<std::byte*>(into));
-}
+using simd::F32x4;
+using simd::I32x4;
+using simd::lanes;
 
-template <typename Term>
-void add_each(size_t count, float* into, size_t stride, Term term) {
+/// Calls `masked(scores, elements, key)` on four keys at a time. `step` is 1, or 0 to repeat an element.
+template <typename Element, typename Masked>
+void mask_each(const Element* mask, size_t step, size_t count, float* scores, Masked masked) {
+  using Elements [[gnu::vector_size(lanes * sizeof(Element))]] = Element;
+  size_t key = 0;
 #pragma GCC unroll 1
-  for (size_t key = 0; key < count; ++key, into += stride) *into += term(key);
+  for (; step == 1 && key + lanes <= count; key += lanes)
+    simd::store(scores + key, masked(simd::load(scores + key), simd::load_as<Elements>(mask + key), key));
+#pragma GCC unroll 1
+  for (; key < count; ++key) scores[key] = masked(simd::splat(scores[key]), Elements{} + mask[key * step], key)[0];
 }
 
 }  // namespace
@@ -41,28 +48,35 @@ Attention::KeyRange Attention::visible_keys(size_t sequence, size_t query) const
   return {static_cast<int32_t>(begin), static_cast<int32_t>(end)};
 }
 
-void Attention::add_masks(size_t sequence, size_t head, size_t query, size_t first_key, size_t count,
-                          float* into, size_t stride) const {
+void Attention::apply_masks(size_t sequence, size_t head, size_t query, size_t first_key, size_t count,
+                            float* scores) const {
   using Kind = ScoreMask::Kind;
   for (const ScoreMask& mask : masks) {
+    if (mask.kind == Kind::none) continue;
     const size_t step = mask.strides[3];
     const size_t start =
         sequence * mask.strides[0] + head * mask.strides[1] + query * mask.strides[2] + first_key * step;
-    const float penalty = mask.penalty;
+    const F32x4 penalty = simd::splat(mask.penalty);
+    const F32x4 hidden = simd::stored<-INFINITY>;
     if (mask.kind == Kind::bias) {
-      const float* bias = static_cast<const float*>(mask.data) + start;
-      const float hiding = zeroes_blind_queries ? -FLT_MAX : -INFINITY;
-      add_each(count, into, stride,
-               [=](size_t key) { return bias[key * step] == hiding ? -INFINITY : bias[key * step]; });
-    } else if (mask.kind == Kind::visibility) {
-      const uint8_t* is_seen = static_cast<const uint8_t*>(mask.data) + start;
-      add_each(count, into, stride, [=](size_t key) { return is_seen[key * step] ? 0 : -INFINITY; });
-    } else if (mask.kind != Kind::none) {
-      const int32_t* numbers = static_cast<const int32_t*>(mask.data) + start;
-      const size_t counts = mask.kind == Kind::length ? 1 : 0;
-      add_each(count, into, stride, [=](size_t key) {
-        return numbers[key * step] > static_cast<int32_t>((first_key + key) * counts) ? 0 : penalty;
-      });
+      const F32x4 hiding = simd::splat(zeroes_blind_queries ? -FLT_MAX : -INFINITY);
+      mask_each(static_cast<const float*>(mask.data) + start, step, count, scores,
+                [=](F32x4 given, F32x4 bias, size_t) { return given + simd::select(bias == hiding, hidden, bias); });
+    } else if (mask.kind == Kind::padding || mask.kind == Kind::length) {
+      const int counts = mask.kind == Kind::length ? -1 : 0;
+      mask_each(static_cast<const int32_t*>(mask.data) + start, step, count, scores,
+                [=](F32x4 given, I32x4 numbers, size_t key) {
+                  const I32x4 bounds = (I32x4{0, 1, 2, 3} + static_cast<int32_t>(first_key + key)) & counts;
+                  return simd::select(numbers > bounds, given, given + penalty);
+                });
+    } else {
+      const int keeping = mask.kind == Kind::fill_where_set ? 0 : 1;
+      const bool adds = mask.kind == Kind::visibility;
+      mask_each(static_cast<const uint8_t*>(mask.data) + start, step, count, scores,
+                [=](F32x4 given, auto flags, size_t) {
+                  return simd::select(__builtin_convertvector(flags, I32x4) == keeping, given,
+                                      adds ? given + hidden : penalty);
+                });
     }
   }
 }
@@ -86,9 +100,12 @@ void Attention::make_ready(const AttentionOperand& operand, size_t sequence, siz
   const size_t start = past_of(sequence);
   const size_t kept = &operand == &queries ? 0 : start;
   float* into = operand.ready.at(sequence, head, 0);
-  copy_floats(operand.past.at(sequence, head, 0), kept * size, into);
-  into += kept * size;
-  for (size_t row = 0; row < operand.rows; ++row, into += size) {
+  const size_t stride = operand.ready.row_stride;
+  if (operand.past.data != operand.ready.data) {
+    for (size_t row = 0; row < kept; ++row) copy_floats(operand.past.at(sequence, head, row), size, into + row * stride);
+  }
+  into += kept * stride;
+  for (size_t row = 0; row < operand.rows; ++row, into += stride) {
     const float* from = operand.given.at(sequence, head, row);
     if (operand.is_rotated) {
       rotation.apply(from, size, rotation.position(sequence, row, start), into);
@@ -99,7 +116,7 @@ void Attention::make_ready(const AttentionOperand& operand, size_t sequence, siz
       copy_floats(from, size, into);
     }
   }
-  std::fill_n(into, (operand.capacity - kept - operand.rows) * size, 0.0F);
+  for (size_t row = kept + operand.rows; row < operand.capacity; ++row, into += stride) zero_floats(size, into);
 }
 
 }  // namespace firecrest

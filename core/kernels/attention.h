@@ -43,6 +43,9 @@ struct ScoreMask {
     padding,
     /// One int32 for each sequence, from which key on the `penalty` is added.
     length,
+    /// Bools, where the `penalty` takes the place of the score if they are true, or if they are false.
+    fill_where_set,
+    fill_where_clear,
   };
 
   Kind kind = Kind::none;
@@ -83,6 +86,8 @@ struct Attention {
   ScoreMask masks[2];
   /// Whether the lowest float hides a key as minus infinity does, and a query that sees no key gives zeros.
   bool zeroes_blind_queries = true;
+  /// Whether a query gives zeros where its weights would be NaN for any reason.
+  bool zeroes_nan_weights = false;
   /// The score of one more key, whose value is zero: for each head, or else 0.
   bool has_sink = false;
   const float* sinks = nullptr;
@@ -100,9 +105,13 @@ struct Attention {
   /// The rows of the past that a sequence uses.
   int64_t past_of(size_t sequence) const;
   KeyRange visible_keys(size_t sequence, size_t query) const;
-  /// Adds to `count` scores that lie `stride` apart, and belong to the keys from `first_key` on.
-  void add_masks(size_t sequence, size_t head, size_t query, size_t first_key, size_t count, float* into,
-                 size_t stride) const;
+  /// For `count` scores, which belong to the keys from `first_key` on.
+  void apply_masks(size_t sequence, size_t head, size_t query, size_t first_key, size_t count,
+                   float* scores) const;
+  /// For a query whose weights have this sum before they are divided by it.
+  bool gives_zeros(double total) const {
+    return zeroes_nan_weights ? !(total > 0) : zeroes_blind_queries && total == 0;
+  }
 
   /// Gives the operands that are copied their place in `scratch`, which may be null, and returns its bytes.
   size_t place_operands(std::byte* scratch);

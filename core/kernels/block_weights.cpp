@@ -140,10 +140,10 @@ void BlockWeights::multiply_row(const float* prepared, const float* bias, size_t
 void BlockWeights::multiply_rows(const float* a, size_t rows, const float* bias, size_t first_column,
                                  float* result) const {
   alignas(PanelRow) float weights[panel_depth * panel_columns];
-  Panel panel{weights, 0, std::min(panel_columns, columns_ - first_column)};
+  Panels panel{weights, std::min(panel_columns, columns_ - first_column)};
   result += first_column;
-  const PanelRow start = load_bias(bias, first_column, panel.width);
-  for (size_t row = 0; row < rows; ++row) store_row(result + row * columns_, panel.width, start);
+  const PanelRow start = load_bias(bias, first_column, panel.columns);
+  for (size_t row = 0; row < rows; ++row) store_row(result + row * columns_, panel.columns, start);
 
   const int bits = static_cast<int>(bits_);
   const size_t line_fields = 32 / bits_;
@@ -153,8 +153,8 @@ void BlockWeights::multiply_rows(const float* a, size_t rows, const float* bias,
   const uint32_t* line = block_at(first_column, 0);
   size_t left_in_block = 0;
   for (size_t k = 0; k < depth_; k += panel_depth) {
-    panel.depth = std::min(panel_depth, depth_ - k);
-    for (size_t at = 0; at < panel.depth; left_in_block -= line_fields, line += panel_columns) {
+    panel.run_length = std::min(panel_depth, depth_ - k);
+    for (size_t at = 0; at < panel.run_length; left_in_block -= line_fields, line += panel_columns) {
       if (left_in_block == 0) {
         scales = load_floats(line);
         if (has_zero_points_) zeros = load_floats(line + panel_columns);
@@ -169,7 +169,7 @@ void BlockWeights::multiply_rows(const float* a, size_t rows, const float* bias,
                    (to_floats(high & mask) - zeros.high) * scales.high});
       }
     }
-    multiply_by_panel(a + k, {depth_, 1}, rows, panel, true, result, columns_);
+    firecrest::multiply_rows(a + k, depth_, rows, panel, {result, columns_, nullptr, result});
   }
 }
 

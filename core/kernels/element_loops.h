@@ -13,7 +13,7 @@ using ElementLoop = void (*)(const void* const* operands, void* result, size_t c
 /// One formula, compiled for each type that it is computed in. A loop is null where it does not apply.
 struct ElementLoops {
   size_t operand_count = 0;
-  /// Reads, but never writes, up to three elements past `count`.
+  /// `count` must be a multiple of four.
   ElementLoop float32 = nullptr;
   ElementLoop float64 = nullptr;
   ElementLoop int64 = nullptr;

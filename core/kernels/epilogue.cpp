@@ -1,23 +1,18 @@
 #include "core/kernels/epilogue.h"
 
-#include "core/kernels/simd.h"
-
 namespace firecrest {
 
 void add_and_clamp(std::span<float> y, const float* residual, Clamp clamp) {
   using namespace simd;
-  const auto clamped = [low = splat(clamp.low), high = splat(clamp.high)](F32x4 value) {
-    return at_most(at_least(value, low), high);
-  };
   float* values = y.data();
   const size_t whole = y.size() / lanes * lanes;
   if (residual) {
     for (size_t i = 0; i < whole; i += lanes)
-      store(values + i, clamped(load(values + i) + load(residual + i)));
+      store(values + i, clamp(load(values + i) + load(residual + i)));
   } else {
-    for (size_t i = 0; i < whole; i += lanes) store(values + i, clamped(load(values + i)));
+    for (size_t i = 0; i < whole; i += lanes) store(values + i, clamp(load(values + i)));
   }
-  for (size_t i = whole; i < y.size(); ++i) y[i] = clamped(splat(residual ? y[i] + residual[i] : y[i]))[0];
+  for (size_t i = whole; i < y.size(); ++i) y[i] = clamp(splat(residual ? y[i] + residual[i] : y[i]))[0];
 }
 
 void scale_and_add(std::span<float> y, float alpha, float beta, const float* c, size_t c_stride) {

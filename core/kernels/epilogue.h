@@ -4,6 +4,8 @@
 #include <cstddef>
 #include <span>
 
+#include "core/kernels/simd.h"
+
 // What fused operators do to a product once it is computed.
 
 namespace firecrest {
@@ -14,6 +16,9 @@ struct Clamp {
   float high = INFINITY;
 
   bool is_identity() const { return low == -INFINITY && high == INFINITY; }
+  simd::F32x4 operator()(simd::F32x4 x) const {
+    return simd::at_most(simd::at_least(x, simd::splat(low)), simd::splat(high));
+  }
 };
 
 /// y = clamp(y + residual), where the residual may be null.

@@ -21,9 +21,9 @@ struct Mask {
 
 struct Lanes {
   Lanes(simd::F32x4 values) : values(values) {}
-  Lanes(double value) : values(simd::splat(static_cast<float>(value))) {}
+  Lanes(double value) : values(simd::hoisted(simd::splat(static_cast<float>(value)))) {}
   /// A predicate's result is 1 or 0.
-  explicit Lanes(Mask mask) : values(simd::select(mask.bits, simd::splat(1), simd::splat(0))) {}
+  explicit Lanes(Mask mask) : values(simd::from_bits(mask.bits & simd::bits_of(Lanes(1).values))) {}
 
   simd::F32x4 values;
 };
@@ -190,11 +190,8 @@ template <typename Formula, size_t... Operand>
 [[gnu::flatten]] void simd_loop(const void* const* operands, void* result, size_t count) {
   const float* from[] = {static_cast<const float*>(operands[Operand])...};
   auto* into = static_cast<float*>(result);
-  for (size_t i = 0; i < count; i += simd::lanes) {
-    const Lanes value(Formula()(Lanes(simd::load(from[Operand] + i))...));
-    if (count - i < simd::lanes) return simd::store_first(into + i, count - i, value.values);
-    simd::store(into + i, value.values);
-  }
+  for (size_t i = 0; i < count; i += simd::lanes)
+    simd::store(into + i, Lanes(Formula()(Lanes(simd::load(from[Operand] + i))...)).values);
 }
 
 template <typename Formula, bool Floats, bool Integers, size_t... Operand>

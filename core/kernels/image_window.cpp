@@ -11,7 +11,7 @@ namespace {
 using simd::F32x4;
 using simd::lanes;
 
-/// `fold` has `start(channel)`, `add(total, value, weight_offset)` and `divisor(row, column, taps)`.
+/// `fold` has `start()`, `add(total, value)` and `divisor(row, column, taps)`.
 template <typename Fold>
 void fold_windows(const ImageWindow& window, const Fold& fold, const float* x, float* y, size_t begin,
                   size_t end) {
@@ -19,7 +19,6 @@ void fold_windows(const ImageWindow& window, const Fold& fold, const float* x, f
   const size_t row_size = columns.input * channels;
   const size_t row_step = rows.dilation * row_size;
   const size_t column_step = columns.dilation * channels;
-  const size_t weight_row_step = columns.kernel * channels;
   y += begin * static_cast<size_t>(columns.output) * channels;
   for (size_t line = begin; line < end; ++line) {
     const int64_t row = line % rows.output;
@@ -30,17 +29,15 @@ void fold_windows(const ImageWindow& window, const Fold& fold, const float* x, f
       const size_t height = row_taps.size();
       const size_t width = column_taps.size();
       const size_t corner = first_row * row_size + columns.source(column, column_taps.begin) * channels;
-      const size_t weight_corner = row_taps.begin * weight_row_step + column_taps.begin * channels;
       const float divisor = fold.divisor(row, column, height * width);
       for (size_t channel = 0; channel < channels; channel += 2 * lanes) {
-        F32x4 low = fold.start(channel);
-        F32x4 high = fold.start(channel + lanes);
+        F32x4 low = fold.start();
+        F32x4 high = fold.start();
         for (size_t i = 0; i < height; ++i) {
           size_t source = corner + i * row_step + channel;
-          size_t weight = weight_corner + i * weight_row_step + channel;
-          for (size_t j = 0; j < width; ++j, source += column_step, weight += channels) {
-            low = fold.add(low, simd::load(x + source), weight);
-            high = fold.add(high, simd::load(x + source + lanes), weight + lanes);
+          for (size_t j = 0; j < width; ++j, source += column_step) {
+            low = fold.add(low, simd::load(x + source));
+            high = fold.add(high, simd::load(x + source + lanes));
           }
         }
         const size_t left = channels - channel;
@@ -61,8 +58,8 @@ struct Undivided {
 };
 
 struct Largest : Undivided {
-  static F32x4 start(size_t /*channel*/) { return simd::splat(-INFINITY); }
-  static F32x4 add(F32x4 total, F32x4 value, size_t /*weight*/) {
+  static F32x4 start() { return simd::splat(-INFINITY); }
+  static F32x4 add(F32x4 total, F32x4 value) {
     // Setting every bit gives a NaN, which `at_least` then keeps.
     const simd::I32x4 is_nan = value != value;  // NOLINT(misc-redundant-expression)
     return simd::from_bits(simd::bits_of(simd::at_least(total, value)) | is_nan);
@@ -73,21 +70,11 @@ struct Mean {
   const ImageWindow& window;
   bool counts_padding;
 
-  static F32x4 start(size_t /*channel*/) { return F32x4{}; }
-  static F32x4 add(F32x4 total, F32x4 value, size_t /*weight*/) { return total + value; }
+  static F32x4 start() { return F32x4{}; }
+  static F32x4 add(F32x4 total, F32x4 value) { return total + value; }
   float divisor(int64_t row, int64_t column, size_t taps) const {
     if (!counts_padding) return taps;
     return window.rows.taps_on_padded_input(row).size() * window.columns.taps_on_padded_input(column).size();
-  }
-};
-
-struct WeightedSum : Undivided {
-  const float* weights;
-  const float* bias;
-
-  F32x4 start(size_t channel) const { return bias ? simd::load(bias + channel) : F32x4{}; }
-  F32x4 add(F32x4 total, F32x4 value, size_t weight) const {
-    return simd::multiply_add(value, simd::load(weights + weight), total);
   }
 };
 
@@ -105,25 +92,6 @@ void max_pool_rows(const ImageWindow& window, const float* x, float* y, size_t b
 void average_pool_rows(const ImageWindow& window, bool counts_padding, const float* x, float* y, size_t begin,
                        size_t end) {
   fold_windows(window, Mean{window, counts_padding}, x, y, begin, end);
-}
-
-void convolve_depthwise_rows(const ImageWindow& window, const float* x, const float* weights,
-                             const float* bias, float* y, size_t begin, size_t end) {
-  fold_windows(window, WeightedSum{{}, weights, bias}, x, y, begin, end);
-}
-
-void pad_image_rows(const ImageWindow& window, const float* x, float* padded, size_t begin, size_t end) {
-  const auto& [rows, columns, channels] = window;
-  const size_t row_size = columns.input * channels;
-  const size_t padded_size = columns.padded_input() * channels;
-  for (size_t line = begin; line < end; ++line) {
-    float* into = padded + line * padded_size;
-    std::fill_n(into, padded_size, 0.0F);
-    const int64_t row = static_cast<int64_t>(line) % rows.padded_input() - rows.pad_before;
-    if (row < 0 || row >= rows.input) continue;
-    const size_t source_row = line / rows.padded_input() * rows.input + row;
-    std::copy_n(x + source_row * row_size, row_size, into + columns.pad_before * channels);
-  }
 }
 
 }  // namespace firecrest

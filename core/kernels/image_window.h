@@ -24,11 +24,4 @@ void max_pool_rows(const ImageWindow& window, const float* x, float* y, size_t b
 void average_pool_rows(const ImageWindow& window, bool counts_padding, const float* x, float* y, size_t begin,
                        size_t end);
 
-/// `weights` is [kernel rows, kernel columns, channels]. `bias` may be null.
-void convolve_depthwise_rows(const ImageWindow& window, const float* x, const float* weights,
-                             const float* bias, float* y, size_t begin, size_t end);
-
-/// Copies `x` into the middle of zero-padded images, whose rows `begin` and `end` count.
-void pad_image_rows(const ImageWindow& window, const float* x, float* padded, size_t begin, size_t end);
-
 }  // namespace firecrest

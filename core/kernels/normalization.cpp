@@ -39,7 +39,7 @@ struct Row {
   }
 
   static F32x4 merge_sums(F32x4 sums) { return splat(simd::sum_of_lanes(sums)); }
-  static F32x4 merge_maxima(F32x4 x) { return splat(std::max(std::max(x[0], x[1]), std::max(x[2], x[3]))); }
+  static F32x4 merge_maxima(F32x4 x) { return splat(simd::largest_lane(x)); }
 };
 
 /// Independent columns, one to a lane.

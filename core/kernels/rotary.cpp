@@ -1,6 +1,7 @@
 #include "core/kernels/rotary.h"
 
-#include "core/kernels/copy_bytes.h"
+#include "core/kernels/copy_floats.h"
+#include "core/kernels/simd.h"
 
 namespace firecrest {
 
@@ -33,8 +34,16 @@ void Rotation::apply(const float* from, size_t size, size_t position, float* int
     into[first] = x * cosine[pair] - y * sine[pair];
     into[second] = x * sine[pair] + y * cosine[pair];
   }
-  copy_bytes(reinterpret_cast<const std::byte*>(from + 2 * pairs), (size - 2 * pairs) * sizeof(float),
-             reinterpret_cast<std::byte*>(into + 2 * pairs));
+  copy_floats(from + 2 * pairs, size - 2 * pairs, into + 2 * pairs);
+}
+
+void rotate_halves(const float* x, const float* cosines, const float* sines, size_t half, float* into) {
+  using simd::load;
+  for (size_t i = 0; i < half; i += simd::lanes) {
+    const size_t j = half + i;
+    simd::store_first(into + i, half - i, load(x + i) * load(cosines + i) - load(x + j) * load(sines + i));
+    simd::store_first(into + j, half - i, load(x + j) * load(cosines + j) + load(x + i) * load(sines + j));
+  }
 }
 
 }  // namespace firecrest

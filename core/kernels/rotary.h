@@ -41,4 +41,7 @@ struct Rotation {
   void apply(const float* from, size_t size, size_t position, float* into) const;
 };
 
+/// `x * cosines + (-second half, first half) * sines`, where all have twice `half` elements.
+void rotate_halves(const float* x, const float* cosines, const float* sines, size_t half, float* into);
+
 }  // namespace firecrest

@@ -20,44 +20,42 @@ template <float Highest, float... Lower>
   return sum;
 }
 
-/// e^x is `fraction` * 2^`power`.
-struct SplitExponential {
-  F32x4 fraction;
-  I32x4 power;
-};
+/// Adding this rounds to an integer, and leaves its biased exponent in the low bits.
+inline constexpr float exponent_rounder = 0x1.8p23F + 127;
 
-/// For |x| below 2^21.
-[[gnu::always_inline]] inline SplitExponential split_exponential(F32x4 x) {
-  // Adding this rounds to an integer, which is left in the low bits.
-  const F32x4 rounder = stored<0x1.8p23F>;
-  const F32x4 shifted = multiply_add(x, stored<1.44269504F>, rounder);
-  const F32x4 power = shifted - rounder;
+/// 2^n, given n + `exponent_rounder`, for n from -126 to 127. It is 0 at -127.
+inline F32x4 power_of_two(F32x4 rounded) {
+  using Bits = uint32_t __attribute__((vector_size(16)));
+  return reinterpret_cast<F32x4>(reinterpret_cast<Bits>(rounded) << 23);
+}
+
+/// e^x / 2^`power`, where that is the nearest power of two.
+[[gnu::always_inline]] inline F32x4 exponential_fraction(F32x4 x, F32x4 power) {
   // ln 2 in two parts, the first so short that its product with `power` is exact.
   const F32x4 rest =
       multiply_add(power, stored<-1.42860677e-6F>, multiply_add(power, stored<-0.693145752F>, x));
-  return {
-      polynomial<0.00138145625F, 0.0083687391F, 0.0416683901F, 0.166665204F, 0.499999934F, 1.0F, 1.0F>(rest),
-      (bits_of(shifted) & 0x7fffff) - 0x400000};
+  return polynomial<0.00138145625F, 0.0083687391F, 0.0416683901F, 0.166665204F, 0.499999934F, 1.0F, 1.0F>(rest);
 }
-
-/// 2^power, for a power from -126 to 127. It is 0 at -127.
-inline F32x4 power_of_two(I32x4 power) { return from_bits(((power + 127) & 0xff) << 23); }
 
 /// The cheaper form for x <= 0, as in softmax. Results below about 1e-38 are 0.
 [[gnu::always_inline]] inline F32x4 exp_of_nonpositive(F32x4 x) {
-  const auto [fraction, power] = split_exponential(at_least(x, stored<-88.0F>));
-  return fraction * power_of_two(power);
+  x = at_least(x, stored<-88.0F>);
+  const F32x4 rounded = multiply_add(x, stored<1.44269504F>, stored<exponent_rounder>);
+  return exponential_fraction(x, rounded - stored<exponent_rounder>) * power_of_two(rounded);
 }
 
 [[gnu::always_inline]] inline F32x4 exp(F32x4 x) {
-  const auto [fraction, power] = split_exponential(at_most(at_least(x, stored<-105.0F>), stored<89.0F>));
+  x = at_most(at_least(x, stored<-105.0F>), stored<89.0F>);
+  const F32x4 rounder = stored<exponent_rounder>;
+  const F32x4 rounded = multiply_add(x, stored<1.44269504F>, rounder);
+  const F32x4 power = rounded - rounder;
   // Two factors, since 2^power alone would overflow or underflow before the result does.
-  const I32x4 half = power >> 1;
-  return fraction * power_of_two(half) * power_of_two(power - half);
+  const F32x4 half = multiply_add(power, stored<0.5F>, rounder);
+  return exponential_fraction(x, power) * power_of_two(half) * power_of_two(rounded - (half - rounder));
 }
 
 inline F32x4 with_sign_of(F32x4 magnitude, F32x4 sign) {
-  return from_bits(bits_of(magnitude) | (bits_of(sign) & INT32_MIN));
+  return from_bits(bits_of(magnitude) | (bits_of(sign) & bits_of(stored<-0.0F>)));
 }
 
 [[gnu::always_inline]] inline F32x4 erf(F32x4 x) {
@@ -79,9 +77,9 @@ inline F32x4 with_sign_of(F32x4 magnitude, F32x4 sign) {
   // Near zero the exponential form cancels.
   const F32x4 series =
       polynomial<-0.00571696812F, 0.0206505221F, -0.0537434793F, 0.133314911F, -0.333332839F>(square);
-  const F32x4 decay = exp_of_nonpositive(size * -2.0F);
+  const F32x4 decay = exp_of_nonpositive(size * stored<-2.0F>);
   return with_sign_of(
-      select(size < 0.625F, multiply_add(size * square, series, size), (1.0F - decay) / (1.0F + decay)), x);
+      select(size < stored<0.625F>, multiply_add(size * square, series, size), (stored<1.0F> - decay) / (stored<1.0F> + decay)), x);
 }
 
 }  // namespace firecrest::simd

@@ -19,8 +19,9 @@ void attend_query(const Attention& a, size_t sequence, size_t head, size_t query
     if (a.score_stage == stage && key < a.scores.row_stride)
       a.scores.at(sequence, head, query)[key] = static_cast<float>(score);
   };
+  // These operators' masks only add.
   std::vector<float> masks(count);
-  a.add_masks(sequence, head, query, 0, end, masks.data(), 1);
+  a.apply_masks(sequence, head, query, 0, end, masks.data());
   const double sink = a.sinks ? a.sinks[head] : a.has_sink ? 0 : -INFINITY;
   double largest = std::max(sink, std::numeric_limits<double>::lowest());
   std::vector<double> scores(count);
@@ -38,7 +39,7 @@ void attend_query(const Attention& a, size_t sequence, size_t head, size_t query
   }
   double total = std::exp(sink - largest);
   for (double& score : scores) total += score = std::exp(score - largest);
-  const double factor = total == 0 && a.zeroes_blind_queries ? 0 : 1 / total;
+  const double factor = a.gives_zeros(total) ? 0 : 1 / total;
   for (size_t key = 0; key < count; ++key) show(ScoreStage::weights, key, scores[key] * factor);
   for (size_t i = 0; i < a.values.size; ++i) {
     double sum = 0;

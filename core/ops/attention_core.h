@@ -12,6 +12,7 @@ namespace firecrest {
 using DescribeAttention = Attention (*)(const KernelCall&);
 
 Attention describe_attention(const KernelCall& call);
+Attention describe_strided_attention(const KernelCall& call);
 Attention describe_group_query_attention(const KernelCall& call);
 Attention describe_multi_head_attention(const KernelCall& call);
 

@@ -107,12 +107,7 @@ AxisOrder common_order(Inference& in) {
 }
 
 void infer_elementwise(Inference& in) {
-  Dims shape;
-  for (size_t index = 0; index < in.input_count(); ++index) {
-    if (in.has(index)) shape = broadcast_shapes(shape, in.shape(index));
-  }
-  in.set_shape(std::move(shape));
-  in.output().order = common_order(in);
+  infer_broadcast(in);
   in.output().elements = infer_elements(in);
 }
 
@@ -123,6 +118,15 @@ double as_operand(const AttributeDef& def, const Attributes& attributes) {
 }
 
 }  // namespace
+
+void infer_broadcast(Inference& in) {
+  Dims shape;
+  for (size_t index = 0; index < in.input_count(); ++index) {
+    if (in.has(index)) shape = broadcast_shapes(shape, in.shape(index));
+  }
+  in.set_shape(std::move(shape));
+  in.output().order = common_order(in);
+}
 
 OpDef& elementwise(OpDefs& ops, std::string_view name, std::string_view description) {
   return ops.emplace_back(name, description).infer(infer_elementwise).reference(reference_elementwise);

@@ -11,6 +11,9 @@
 
 namespace firecrest {
 
+/// The result has the shape to which all inputs broadcast.
+void infer_broadcast(Inference& in);
+
 /// Starts an elementwise operator that has no ports yet.
 OpDef& elementwise(OpDefs& ops, std::string_view name, std::string_view description);
 /// X to Y.

@@ -31,6 +31,14 @@ HeadRows head_rows(const TensorView& tensor, size_t size) {
   return {data, static_cast<size_t>(tensor.shape[1]) * plane, plane, width};
 }
 
+HeadRows strided_rows(const TensorView& tensor, IntSpan order) {
+  const auto stride = [&](size_t role) -> size_t {
+    const size_t axis = order.empty() ? role : order[role];
+    return tensor.shape[axis] == 1 ? 0 : element_count(tensor.shape.subspan(axis + 1));
+  };
+  return {static_cast<float*>(tensor.data), stride(0), stride(1), stride(2)};
+}
+
 void run_in_float32(const KernelCall& call, OpDef::Kernel kernel) {
   const size_t inputs = call.inputs.size();
   std::vector<TensorView> views(call.inputs.begin(), call.inputs.end());

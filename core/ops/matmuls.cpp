@@ -41,6 +41,7 @@ void infer_linear(Inference& in) {
   require_same_depth(shape.back(), in.shape(1)[transposed ? 1 : 0], in.shape(0), in.shape(1));
   shape.back() = in.shape(1)[transposed ? 0 : 1];
   if (in.has(2)) require_shape("B", in.shape(2), {shape.back()});
+  if (in.has(3)) require_shape("Z", in.shape(3), shape);
   in.set_shape(std::move(shape));
 }
 
@@ -99,9 +100,11 @@ void gemm(const KernelCall& call) {
 
 Replacement decompose_linear(const Operator& op, Builder& b) {
   Variable& weights = op.attributes().flag("transposed") ? b.transpose(op.input("W"), {1, 0}) : op.input("W");
-  Variable& product = b.add("MatMul", {&op.input("X"), &weights});
-  Variable* bias = op.optional_input("B");
-  return clamp_as(op, bias ? b.add("Add", {&product, bias}) : product, b);
+  Variable* sum = &b.add("MatMul", {&op.input("X"), &weights});
+  for (Variable* addend : {op.optional_input("B"), op.optional_input("Z")}) {
+    if (addend) sum = &b.add("Add", {sum, addend});
+  }
+  return clamp_as(op, *sum, b);
 }
 
 Offsets starts_of(IntSpan operand, IntSpan batch, size_t matrix_size) {
@@ -170,7 +173,7 @@ void define_matmuls(OpDefs& ops) {
       .infer(infer_gemm)
       .reference(gemm);
 
-  with_clamp_attributes(ops.emplace_back("Linear", "Clip(X * W + B, min, max), where W may be transposed."))
+  with_clamp_attributes(ops.emplace_back("Linear", "Clip(X * W + B + Z, min, max), where W may be transposed."))
       .in_domain(firecrest_domain)
       .input("X", DType::float32)
       .rank(1, max_rank)
@@ -179,6 +182,8 @@ void define_matmuls(OpDefs& ops) {
       .input("B", Like{"X"})
       .optional()
       .rank(1)
+      .input("Z", Like{"X"})
+      .optional()
       .output("Y", Like{"X"})
       .integer("transposed", 0)
       .infer(infer_linear)

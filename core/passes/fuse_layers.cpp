@@ -34,11 +34,11 @@ Replacement make_linear(const Operator& op, Builder& b) {
   return b.add("Add", {result, times(*addend, gemm.real("beta"))});
 }
 
-// Conv(x) + z, for a z of the same shape.
+// layer(x) + z, for a z of the same shape.
 Replacement fuse_residual(const Operator& add, Builder& b) {
   for (const auto& [value, other] : either_order(&add, "Add")) {
     std::optional<Layer> layer = Layer::behind(*value);
-    if (!layer || layer->kind == Layer::Kind::linear || layer->residual || layer->has_clamp()) continue;
+    if (!layer || layer->residual || layer->has_clamp()) continue;
     if (value->shape() != other->shape()) continue;
     layer->residual = other;
     return layer->build(b);

@@ -244,4 +244,14 @@ void convert_to_channels_last(Graph& graph) {
   rewrite_and_cancel({"transpose_as_view", transpose_as_view});
 }
 
+void tune_graph(Graph& graph, bool channels_last) {
+  const Rule attention[] = {{"fuse_rotation", fuse_rotation},
+                            {"fuse_attention", fuse_attention},
+                            {"transpose_into_attention", transpose_into_attention}};
+  rewrite(graph, attention);
+  if (channels_last) convert_to_channels_last(graph);
+  const Rule chains[] = {{"fuse_chain", fuse_chain}};
+  rewrite(graph, chains);
+}
+
 }  // namespace firecrest

@@ -42,4 +42,8 @@ bool has_unfolded_weights(const Graph& graph);
 /// It leaves bodies alone, as each is prepared for its backend by itself.
 void convert_to_channels_last(Graph& graph);
 
+/// The rewrites that depend on the backend's kernels, and so are in no file: attention and rotary embeddings
+/// become one operator each, then the layout is chosen, and then elementwise operators are chained.
+void tune_graph(Graph& graph, bool channels_last);
+
 }  // namespace firecrest

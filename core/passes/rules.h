@@ -84,6 +84,14 @@ Replacement quantize_before_picking(const Operator& op, Builder& b);
 Replacement fuse_quantized_add(const Operator& op, Builder& b);
 Replacement gather_before_dequantizing(const Operator& op, Builder& b);
 
+// fuse_attention.cpp
+Replacement fuse_attention(const Operator& op, Builder& b);
+Replacement transpose_into_attention(const Operator& op, Builder& b);
+Replacement fuse_rotation(const Operator& op, Builder& b);
+
+// fuse_chains.cpp
+Replacement fuse_chain(const Operator& op, Builder& b);
+
 // layout.cpp
 Replacement window_to_channels_last(const Operator& op, Builder& b);
 Replacement global_pool_as_reduction(const Operator& op, Builder& b);

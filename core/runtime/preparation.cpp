@@ -53,7 +53,7 @@ Preparation::Preparation(Graph graph, Backend* backend, bool optimize)
     : graph_(std::move(graph)), backend_(backend) {
   remove_dead_code(graph_);
   if (optimize) optimize_graph(graph_);
-  if (backend && backend->prefers_channels_last()) convert_to_channels_last(graph_);
+  if (backend) tune_graph(graph_, backend->prefers_channels_last());
 }
 
 void Preparation::begin_advancing() {
