@@ -15,7 +15,7 @@ BlockWeights pack_weights(const Operator& op) {
     if (const Variable* input = op.optional_input(part + 1)) parts[part] = input->constant()->load();
   }
   return {blocked_columns(op.attributes(), parts[0].view(), parts[1].view(), parts[2].view()),
-          static_cast<size_t>(op.attributes().integer("N"))};
+          static_cast<size_t>(op.attributes().integer("N")), simd::probe_byte_dot()};
 }
 
 class MatMulNBitsStep final : public Step {
@@ -60,8 +60,8 @@ class MatMulNBitsStep final : public Step {
   }
 
  private:
-  /// Fewer than fill a tile of the panel kernel.
-  static constexpr size_t few_rows = 3;
+  /// From here on, dequantising the weights once for all rows is faster.
+  static constexpr size_t few_rows = simd::has_byte_dot ? 5 : 3;
   /// Enough to repay dequantising each panel, and few enough to stay in the cache from one to the next.
   static constexpr size_t band_rows = 128;
 

@@ -1,9 +1,8 @@
 #include "core/cpu/fused_product.h"
 #include "core/cpu/steps.h"
-#include "core/kernels/integer_product.h"
+#include "core/kernels/dot_filters.h"
 #include "core/ops/integer_products.h"
 #include "core/ops/matmuls.h"
-#include "core/ops/window.h"
 
 namespace firecrest {
 namespace {
@@ -36,7 +35,7 @@ Filters convolution_filters(IntSpan shape, const Attributes& attributes) {
   return {groups, count, channels, taps, taps_per_run, false, channels * taps, taps};
 }
 
-/// The scratch holds the centred input, and then the packed weights unless they are constant.
+/// The scratch holds the padded input, and then the packed weights unless they are constant.
 class IntegerProductStep final : public Step {
  public:
   IntegerProductStep(const Operator& op, const ThreadPool& pool)
@@ -46,13 +45,22 @@ class IntegerProductStep final : public Step {
     const Variable* zero = op.optional_input(quantized::w_zero);
     // A convolution's attributes have been checked only if its shape is known.
     if (!weights || (zero && !zero->constant()) || (is_convolution_ && !op.output().shape())) return;
-    packed_ = Tensor(DType::int8, arrange_filters(weights->shape(), op.attributes()));
+    const Ints packed_shape = arrange_filters(weights->shape(), op.attributes());
     const Tensor zero_points = zero ? zero->constant()->load() : Tensor();
     const Tensor loaded = weights->load();
+    if (simd::has_byte_dot && packed_shape[0] == 1 && suits_byte_dot(op)) {
+      dot_filters_ = DotFilters::pack(product_.filters, static_cast<const uint8_t*>(loaded.view().data),
+                                      zero_points_of(loaded.dtype(), zero_points.view()), simd::probe_byte_dot());
+    }
+    if (dot_filters_) {
+      product_.dot_filters = &*dot_filters_;
+      return;
+    }
+    packed_ = Tensor(DType::int8, packed_shape);
     pack(loaded.view(), zero_points.view(), packed_.elements<int8_t>().data(), 0, panel_count_);
   }
 
-  bool has_absorbed(size_t input) const override { return input == quantized::w && packed_.view().present(); }
+  bool has_absorbed(size_t input) const override { return input == quantized::w && (dot_filters_ || packed_.view().present()); }
 
   size_t reshape(const KernelCall& call) override {
     const Ints packed_shape = arrange_filters(call.inputs[quantized::w].shape, call.attributes);
@@ -75,7 +83,9 @@ class IntegerProductStep final : public Step {
     const size_t line_size = product_.window.columns.padded_input() * product_.window.channels;
     pool_.parallel_for(
         images_ * product_.window.rows.padded_input(), line_size / 4, [&](size_t begin, size_t end) {
-          centre_rows(product_.window, static_cast<const uint8_t*>(x.data), zero_points, centred, begin, end);
+          const auto* bytes = static_cast<const uint8_t*>(x.data);
+          if (!has_dot_filters()) return centre_rows(product_.window, bytes, zero_points, centred, begin, end);
+          pad_byte_rows(product_.window, bytes, zero_points, dot_filters_->flip(), reinterpret_cast<uint8_t*>(scratch), begin, end);
         });
 
     const size_t panel_bytes = product_.filters.panel_bytes();
@@ -88,6 +98,7 @@ class IntegerProductStep final : public Step {
     }
 
     prepare_output(call);
+    if (has_dot_filters()) dot_filters_->take_off_zero_point(zero_points.at(0), offsets_);
     const TensorView& y = call.outputs[0];
     const size_t matrix_bytes = y.count() / x_starts_.size() * bytes_of(y.dtype);
     const size_t tiles = product_.tiles();
@@ -103,6 +114,15 @@ class IntegerProductStep final : public Step {
   }
 
  private:
+  bool has_dot_filters() const { return simd::has_byte_dot && dot_filters_; }
+
+  /// The input's zero point is taken off the sums, so there must be just one.
+  bool suits_byte_dot(const Operator& op) const {
+    const Variable* zero = op.optional_input(quantized::x_zero);
+    return simd::probe_byte_dot() != simd::ByteDot::none && !product_.filters.is_depthwise &&
+           op.input(quantized::w).constant()->count() > 0 && (!zero || is_single(*zero));
+  }
+
   /// Returns the shape of the packed bytes.
   Ints arrange_filters(IntSpan weights, const Attributes& attributes) {
     const Filters& filters = product_.filters =
@@ -116,9 +136,7 @@ class IntegerProductStep final : public Step {
 
   void arrange_images(const KernelCall& call) {
     const IntSpan x = call.inputs[quantized::x].shape;
-    const Window axes =
-        resolve_window(call.attributes, x.subspan(1, 2), call.inputs[quantized::w].shape.subspan(2));
-    product_.window = {axes[0], axes[1], static_cast<size_t>(x[3])};
+    const auto& [rows, columns, channels] = product_.window = convolution_window(call);
     product_.pixels = element_count(call.outputs[0].shape.first(3));
     images_ = x[0];
     x_starts_ = packed_starts_ = {0};
@@ -126,9 +144,9 @@ class IntegerProductStep final : public Step {
     const size_t step = filters.is_depthwise ? 1 : filters.taps_per_run;
     run_starts_.assign(filters.taps / step + (filters.is_depthwise ? 1 : 0), 0);
     for (size_t tap = 0; tap < filters.taps; tap += step) {
-      const int64_t row = tap / axes[1].kernel * axes[0].dilation;
+      const int64_t row = tap / columns.kernel * rows.dilation;
       run_starts_[tap / step] =
-          (row * axes[1].padded_input() + tap % axes[1].kernel * axes[1].dilation) * x[3];
+          (row * columns.padded_input() + tap % columns.kernel * columns.dilation) * channels;
     }
     product_.run_starts = run_starts_;
   }
@@ -164,6 +182,7 @@ class IntegerProductStep final : public Step {
   void prepare_output(const KernelCall& call) {
     SumsOutput& output = product_.output;
     output = {SumsOutput::Kind::sums, offsets_.data(), scales_.data(), shifts_.data(), clamp_};
+    std::ranges::fill(offsets_, 0);
     const TensorView w_scale = operand(call, quantized::w_scale);
     if (!w_scale.present()) return;
     const float* y_scale = floats_of(operand(call, quantized::y_scale));
@@ -175,14 +194,15 @@ class IntegerProductStep final : public Step {
     scale_list({scales_.data(), columns}, w_scale.elements<float>(),
                *floats_of(call.inputs[quantized::x_scale]), step);
     const TensorView& bias = call.inputs[quantized::bias];
-    if (bias.dtype == DType::int32) output.offsets = static_cast<const int32_t*>(bias.data);
+    if (bias.dtype == DType::int32) std::ranges::copy(bias.elements<int32_t>(), offsets_.begin());
     if (bias.dtype == DType::float32) scale_list({shifts_.data(), columns}, bias.elements<float>(), 1, step);
   }
 
   const ThreadPool& pool_;
   bool is_convolution_;
   Clamp clamp_;
-  /// Without a dtype where the weights are packed on each run.
+  /// Both are empty where the weights are packed on each run.
+  std::optional<DotFilters> dot_filters_;
   Tensor packed_;
   size_t panel_count_ = 0;
 

@@ -4,8 +4,6 @@
 #include <bit>
 
 #include "core/base/tensor.h"
-#include "core/kernels/panel.h"
-#include "core/kernels/simd_bytes.h"
 
 namespace firecrest {
 namespace {
@@ -15,16 +13,6 @@ using simd::I32x4;
 using simd::lanes;
 using simd::to_floats;
 
-I32x4 load_words(const uint32_t* from) {
-  I32x4 words;
-  std::memcpy(&words, from, sizeof words);
-  return words;
-}
-
-PanelRow load_floats(const uint32_t* line) {
-  return {simd::from_bits(load_words(line)), simd::from_bits(load_words(line + lanes))};
-}
-
 PanelRow load_bias(const float* bias, size_t first_column, size_t width) {
   return bias ? load_row(bias + first_column, width) : PanelRow{};
 }
@@ -32,21 +20,24 @@ PanelRow load_bias(const float* bias, size_t first_column, size_t width) {
 /// The sum of field times factor over some lines. A field is masked where it lies in its half of the word,
 /// and the factor makes up for that, which saves a shift for each.
 template <size_t Bits>
-[[gnu::always_inline]] inline PanelRow dot_fields(const uint32_t* line, const uint32_t* end,
-                                                  I32x4 lowest_mask, const float* factors) {
+[[gnu::always_inline]] inline PanelRow dot_fields(const uint32_t* line, const uint32_t* end, const float* factors) {
   constexpr size_t half = 16 / Bits;
   PanelRow sums[2] = {};
+#pragma GCC unroll 1
   for (; line != end; line += panel_columns, factors += 2 * half) {
-    const I32x4 low = load_words(line);
-    const I32x4 high = load_words(line + lanes);
+    simd::pin(factors);
+    const auto low = simd::load_as<I32x4>(line);
+    const auto high = simd::load_as<I32x4>(line + lanes);
 #pragma GCC unroll 16
     for (size_t field = 0; field < 2 * half; ++field) {
       const int shift = field < half ? 0 : 16;
-      const I32x4 mask = lowest_mask << static_cast<int>(field % half * Bits);
+      const I32x4 mask = simd::hoisted_words(((1 << Bits) - 1) << (field % half * Bits));
       const F32x4 factor = simd::splat(factors[field]);
       PanelRow& sum = sums[field % 2];
       sum = {simd::multiply_add(to_floats((low >> shift) & mask), factor, sum.low),
              simd::multiply_add(to_floats((high >> shift) & mask), factor, sum.high)};
+      simd::pin(sum.low);
+      simd::pin(sum.high);
     }
   }
   return {sums[0].low + sums[1].low, sums[0].high + sums[1].high};
@@ -65,14 +56,15 @@ void dequantize_row(const BlockedRows& rows, size_t row, float* into) {
   }
 }
 
-BlockWeights::BlockWeights(const BlockedRows& columns, size_t count)
+BlockWeights::BlockWeights(const BlockedRows& columns, size_t count, simd::ByteDot byte_dot)
     : depth_(columns.length),
       columns_(count),
       bits_(columns.values.bits),
       block_size_(columns.block_size),
       blocks_(columns.blocks()),
       has_zero_points_(columns.real_zero_points || columns.zero_points.bytes),
-      usual_zero_point_(columns.usual_zero_point) {
+      usual_zero_point_(columns.usual_zero_point),
+ byte_dot_(byte_dot) {
   const size_t padded = (count + panel_columns - 1) / panel_columns * panel_columns;
   packed_ = Buffer(byte_size(
       DType::uint32, Ints{static_cast<int64_t>(padded), static_cast<int64_t>(blocks_ * block_lines())}));
@@ -98,7 +90,7 @@ uint32_t* BlockWeights::block_at(size_t first_column, size_t block) const {
 }
 
 // Each block becomes its factors and then its sum, by which the zero point is taken off all at once.
-void BlockWeights::prepare_row(const float* a, float* prepared) const {
+void BlockWeights::prepare_factors(const float* a, float* prepared) const {
   float undo_place[8];
   for (size_t field = 0; field < 8; ++field)
     undo_place[field] = 1 / static_cast<float>(1 << field * bits_ % 16);
@@ -113,28 +105,35 @@ void BlockWeights::prepare_row(const float* a, float* prepared) const {
   }
 }
 
-void BlockWeights::multiply_row(const float* prepared, const float* bias, size_t first_column,
-                                float* result) const {
-  const size_t width = std::min(panel_columns, columns_ - first_column);
-  // Not a literal, which V8 would rebuild at every use.
-  const I32x4 mask = I32x4{} + ((1 << bits_) - 1);
-  const F32x4 usual = simd::splat(usual_zero_point_);
+template <size_t Bits>
+PanelRow BlockWeights::multiply_factors(const float* prepared, size_t first_column) const {
   const size_t block_words = block_lines() * panel_columns;
   const uint32_t* block = block_at(first_column, 0);
-  PanelRow total = load_bias(bias, first_column, width);
+  PanelRow total{};
   for (size_t left = blocks_; left > 0; --left, block += block_words, prepared += block_size_ + 1) {
-    const uint32_t* fields = block + header_lines() * panel_columns;
-    const uint32_t* end = block + block_words;
-    const PanelRow dot = bits_ == 4   ? dot_fields<4>(fields, end, mask, prepared)
-                         : bits_ == 8 ? dot_fields<8>(fields, end, mask, prepared)
-                                      : dot_fields<2>(fields, end, mask, prepared);
-    const PanelRow scales = load_floats(block);
-    const PanelRow zeros = has_zero_points_ ? load_floats(block + panel_columns) : PanelRow{usual, usual};
-    const F32x4 sum = simd::splat(prepared[block_size_]);
-    total = {simd::multiply_add(dot.low - zeros.low * sum, scales.low, total.low),
-             simd::multiply_add(dot.high - zeros.high * sum, scales.high, total.high)};
+    add_block(block, dot_fields<Bits>(block + header_lines() * panel_columns, block + block_words, prepared),
+              prepared[block_size_], total);
   }
-  store_row(result + first_column, width, total);
+  return total;
+}
+
+void BlockWeights::prepare_row(const float* a, float* prepared) const {
+  uses_digits() ? prepare_digits(a, prepared) : prepare_factors(a, prepared);
+}
+
+void BlockWeights::multiply_row(const float* prepared, const float* bias, size_t first_column,
+                                float* result) const {
+  auto multiply = bits_ == 4   ? &BlockWeights::multiply_factors<4>
+                  : bits_ == 8 ? &BlockWeights::multiply_factors<8>
+                               : &BlockWeights::multiply_factors<2>;
+  if (uses_digits()) {
+    multiply = byte_dot_ == simd::ByteDot::unsigned_pairs ? &BlockWeights::multiply_digits<true>
+                                                          : &BlockWeights::multiply_digits<false>;
+  }
+  const PanelRow sums = (this->*multiply)(prepared, first_column);
+  const size_t width = std::min(panel_columns, columns_ - first_column);
+  const PanelRow start = load_bias(bias, first_column, width);
+  store_row(result + first_column, width, {start.low + sums.low, start.high + sums.high});
 }
 
 void BlockWeights::multiply_rows(const float* a, size_t rows, const float* bias, size_t first_column,
@@ -156,13 +155,13 @@ void BlockWeights::multiply_rows(const float* a, size_t rows, const float* bias,
     panel.run_length = std::min(panel_depth, depth_ - k);
     for (size_t at = 0; at < panel.run_length; left_in_block -= line_fields, line += panel_columns) {
       if (left_in_block == 0) {
-        scales = load_floats(line);
-        if (has_zero_points_) zeros = load_floats(line + panel_columns);
+        scales = simd::load_as<PanelRow>(line);
+        if (has_zero_points_) zeros = simd::load_as<PanelRow>(line + panel_columns);
         line += header_lines() * panel_columns;
         left_in_block = block_size_;
       }
-      I32x4 low = load_words(line);
-      I32x4 high = load_words(line + lanes);
+      I32x4 low = simd::load_as<I32x4>(line);
+      I32x4 high = simd::load_as<I32x4>(line + lanes);
       for (const size_t end = at + line_fields; at < end; ++at, low >>= bits, high >>= bits) {
         store_row(weights + at * panel_columns, panel_columns,
                   {(to_floats(low & mask) - zeros.low) * scales.low,

@@ -4,6 +4,8 @@
 #include <cstdint>
 
 #include "core/base/buffer.h"
+#include "core/kernels/byte_dot.h"
+#include "core/kernels/panel.h"
 
 // Weights of 2, 4 or 8 bits, with a scale and a zero point for each block of them.
 
@@ -53,19 +55,20 @@ void dequantize_row(const BlockedRows& rows, size_t row, float* into);
 class BlockWeights {
  public:
   /// Each of the `count` rows becomes a column. They are unsigned, and are whole blocks of a multiple of 16.
-  BlockWeights(const BlockedRows& columns, size_t count);
+  /// `byte_dot` picks the kernel for single rows.
+  BlockWeights(const BlockedRows& columns, size_t count, simd::ByteDot byte_dot);
 
   size_t depth() const { return depth_; }
   size_t columns() const { return columns_; }
 
   /// The floats that `prepare_row` writes.
-  size_t prepared_size() const { return blocks_ * (block_size_ + 1); }
+  size_t prepared_size() const { return uses_digits() ? digit_words() : blocks_ * (block_size_ + 1); }
   /// Does the work of `multiply_row` that is the same for all panels.
   void prepare_row(const float* a, float* prepared) const;
 
   // Both write the panel of the result that starts at `first_column`. `bias` may be null.
 
-  /// Dequantises in registers, which is faster for a few rows.
+  /// Works on the packed weights, which is faster for a few rows.
   void multiply_row(const float* prepared, const float* bias, size_t first_column, float* result) const;
   /// Dequantises a piece at a time, once for all rows.
   void multiply_rows(const float* a, size_t rows, const float* bias, size_t first_column,
@@ -74,8 +77,31 @@ class BlockWeights {
  private:
   /// A block of a panel is lines of 32 bits for each column: scales, any zero points, and then the fields.
   size_t header_lines() const { return has_zero_points_ ? 2 : 1; }
-  size_t block_lines() const { return header_lines() + block_size_ * bits_ / 32; }
+  size_t field_lines() const { return block_size_ * bits_ / 32; }
+  size_t block_lines() const { return header_lines() + field_lines(); }
   uint32_t* block_at(size_t first_column, size_t block) const;
+
+  /// Adds a block's products with a row, given those of its bare fields, and the sum of that part of the row.
+  [[gnu::always_inline]] void add_block(const uint32_t* block, PanelRow dot, float sum, PanelRow& total) const {
+    const auto scales = simd::load_as<PanelRow>(block);
+    const simd::F32x4 usual = simd::splat(usual_zero_point_);
+    const auto zeros = has_zero_points_ ? simd::load_as<PanelRow>(block + panel_columns) : PanelRow{usual, usual};
+    total = {simd::multiply_add(dot.low - zeros.low * sum, scales.low, total.low),
+             simd::multiply_add(dot.high - zeros.high * sum, scales.high, total.high)};
+  }
+
+  // A single row in floats.
+  void prepare_factors(const float* a, float* prepared) const;
+  template <size_t Bits>
+  PanelRow multiply_factors(const float* prepared, size_t first_column) const;
+
+  // A single row in integers, which is in block_digits.cpp.
+  bool uses_digits() const { return simd::has_byte_dot && byte_dot_ != simd::ByteDot::none && bits_ > 2; }
+  size_t stretch_lines() const;
+  size_t digit_words() const;
+  void prepare_digits(const float* a, float* prepared) const;
+  template <bool InPairs>
+  PanelRow multiply_digits(const float* prepared, size_t first_column) const;
 
   size_t depth_;
   size_t columns_;
@@ -84,6 +110,7 @@ class BlockWeights {
   size_t blocks_;
   bool has_zero_points_;
   float usual_zero_point_;
+  simd::ByteDot byte_dot_;
   Buffer packed_;
 };
 

@@ -3,7 +3,8 @@
 #include <algorithm>
 
 #include "core/kernels/copy_bytes.h"
-#include "core/kernels/simd_bytes.h"
+#include "core/kernels/dot_filters.h"
+#include "core/kernels/panel.h"
 
 namespace firecrest {
 namespace {
@@ -11,18 +12,12 @@ namespace {
 using simd::F32x4;
 using simd::I16x8;
 using simd::lanes;
-using simd::U32x4;
+using Sums = PanelSums;
 
 constexpr size_t panel_width = Filters::panel_width;
 constexpr size_t pair_bytes = 2 * panel_width;
 /// Their sums and operands fill the 16 vector registers of x86-64.
 constexpr size_t pixels_at_once = 4;
-
-/// Of one pixel and one panel.
-struct Sums {
-  U32x4 low;
-  U32x4 high;
-};
 
 /// Two weights of each filter of a panel.
 struct Pairs {
@@ -44,18 +39,20 @@ template <size_t Pixels, bool HasZeroPoints>
                                  const int8_t* panel, Sums* into) {
   const Pairs zero_points(panel);
   const size_t run_length = 2 * product.filters.pairs_per_run();
-  const int16_t* pixels[Pixels];
-  for (size_t i = 0; i < Pixels; ++i) pixels[i] = image + corners[i];
   Sums sums[Pixels] = {};
+  panel += pair_bytes;
   for (const size_t start : product.run_starts) {
+    const int16_t* pixels[Pixels];
+    for (size_t i = 0; i < Pixels; ++i) pixels[i] = image + corners[i] + start;
 #pragma GCC unroll 1
-    for (size_t at = start; at != start + run_length; at += 2) {
-      Pairs weights(panel += pair_bytes);
+    for (const int8_t* end = panel + run_length * panel_width; panel != end; panel += pair_bytes) {
+      simd::pin(panel);
+      Pairs weights(panel);
       if constexpr (HasZeroPoints) weights -= zero_points;
-      for (size_t i = 0; i < Pixels; ++i) {
-        const auto pair = reinterpret_cast<I16x8>(U32x4{} + simd::load_as<uint32_t>(pixels[i] + at));
-        sums[i].low += simd::dot_pairs(pair, weights.low);
-        sums[i].high += simd::dot_pairs(pair, weights.high);
+      for (size_t i = 0; i < Pixels; pixels[i++] += 2) {
+        const auto pair = reinterpret_cast<I16x8>(simd::splat_quad(pixels[i]));
+        simd::pin(sums[i].low += simd::dot_pairs(pair, weights.low));
+        simd::pin(sums[i].high += simd::dot_pairs(pair, weights.high));
       }
     }
   }
@@ -103,16 +100,6 @@ void find_corners(const ImageWindow& window, size_t first_pixel, std::span<size_
   }
 }
 
-void store_words(float* into, size_t width, F32x4 low, F32x4 high) {
-  if (width == panel_width) {
-    simd::store(into, low);
-    simd::store(into + lanes, high);
-    return;
-  }
-  simd::store_first(into, width, low);
-  if (width > lanes) simd::store_first(into + lanes, width - lanes, high);
-}
-
 /// `at` is the offset in the result of the first pixel's element for `filter`.
 void finish_tile(const IntegerProduct& product, std::span<const Sums> band, size_t filter, size_t width,
                  void* result, size_t at) {
@@ -124,21 +111,55 @@ void finish_tile(const IntegerProduct& product, std::span<const Sums> band, size
   const F32x4 shifts[] = {simd::load(output.shifts + filter), simd::load(output.shifts + filter + lanes)};
   const simd::ByteRounder round(output.zero_point.flip(), output.zero_point.at(0), output.clamp.low,
                                 output.clamp.high);
-  const auto clamp = [low = simd::splat(output.clamp.low), high = simd::splat(output.clamp.high)](F32x4 x) {
-    return simd::at_most(simd::at_least(x, low), high);
-  };
-  for (const Sums& sums : band) {
-    const F32x4 low = simd::to_floats(sums.low + offsets.low) * scales[0] + shifts[0];
-    const F32x4 high = simd::to_floats(sums.high + offsets.high) * scales[1] + shifts[1];
+  const Clamp clamp = output.clamp;
+  for (const Sums& bare : band) {
+    const Sums sums = {bare.low + offsets.low, bare.high + offsets.high};
+    const F32x4 low = simd::to_floats(sums.low) * scales[0] + shifts[0];
+    const F32x4 high = simd::to_floats(sums.high) * scales[1] + shifts[1];
     if (kind == SumsOutput::Kind::bytes) {
       simd::store_bytes(static_cast<uint8_t*>(result) + at, width, round(low, high));
     } else if (kind == SumsOutput::Kind::floats) {
-      store_words(static_cast<float*>(result) + at, width, clamp(low), clamp(high));
+      store_row(static_cast<float*>(result) + at, width, {clamp(low), clamp(high)});
     } else {
       copy_bytes(reinterpret_cast<const std::byte*>(&sums), width * sizeof(int32_t),
                  static_cast<std::byte*>(result) + at * sizeof(int32_t));
     }
     at += stride;
+  }
+}
+
+/// `convert(line)` gives the function that loads a vector of that line's elements.
+template <typename Element, typename Convert>
+void pad_rows(const ImageWindow& window, const uint8_t* x, Element padding, Element* padded, size_t begin,
+              size_t end, const Convert& convert) {
+  const auto& [rows, columns, channels] = window;
+  const size_t row_size = columns.input * channels;
+  const size_t padded_size = columns.padded_input() * channels;
+  const size_t padded_rows = rows.padded_input();
+  constexpr size_t step = 16 / sizeof(Element);
+  for (size_t line = begin; line < end; ++line) {
+    Element* into = padded + line * padded_size;
+    const int64_t row = static_cast<int64_t>(line % padded_rows) - rows.pad_before;
+    if (row < 0 || row >= rows.input) {
+      std::fill_n(into, padded_size, padding);
+      continue;
+    }
+    if (padded_size > row_size) {
+      into = std::fill_n(into, columns.pad_before * channels, padding);
+      std::fill_n(into + row_size, columns.pad_after * channels, padding);
+    }
+    const uint8_t* from = x + (line / padded_rows * rows.input + row) * row_size;
+    const auto load = convert(line);
+#pragma GCC unroll 1
+    for (size_t i = 0; i < row_size; i += step) {
+      const auto values = load(from + i);
+      if (i + step <= row_size) {
+        std::memcpy(into + i, &values, sizeof values);
+      } else {
+        copy_bytes(reinterpret_cast<const std::byte*>(&values), (row_size - i) * sizeof(Element),
+                   reinterpret_cast<std::byte*>(into + i));
+      }
+    }
   }
 }
 
@@ -177,34 +198,18 @@ void pack_panel(const Filters& filters, const uint8_t* weights, const ZeroPoints
 
 void centre_rows(const ImageWindow& window, const uint8_t* x, const ZeroPoints& zero_points, int16_t* centred,
                  size_t begin, size_t end) {
-  const auto& [rows, columns, channels] = window;
-  const size_t row_size = columns.input * channels;
-  const size_t padded_size = columns.padded_input() * channels;
-  const size_t padded_rows = rows.padded_input();
-  const auto flip = static_cast<int16_t>(zero_points.flip());
-  for (size_t line = begin; line < end; ++line) {
-    int16_t* into = centred + line * padded_size;
-    const int64_t row = static_cast<int64_t>(line % padded_rows) - rows.pad_before;
-    if (row < 0 || row >= rows.input) {
-      std::fill_n(into, padded_size, 0);
-      continue;
-    }
-    if (padded_size > row_size) {
-      into = std::fill_n(into, columns.pad_before * channels, 0);
-      std::fill_n(into + row_size, columns.pad_after * channels, 0);
-    }
-    const uint8_t* from = x + (line / padded_rows * rows.input + row) * row_size;
-    const auto zero = static_cast<int16_t>(zero_points.at(line));
-    for (size_t i = 0; i < row_size; i += panel_width) {
-      const I16x8 values = simd::load_centred_bytes(from + i, flip, zero);
-      if (i + panel_width <= row_size) {
-        std::memcpy(into + i, &values, sizeof values);
-      } else {
-        copy_bytes(reinterpret_cast<const std::byte*>(&values), (row_size - i) * sizeof(int16_t),
-                   reinterpret_cast<std::byte*>(into + i));
-      }
-    }
-  }
+  pad_rows<int16_t>(window, x, 0, centred, begin, end, [&](size_t line) {
+    return [flip = static_cast<int16_t>(zero_points.flip()), zero = static_cast<int16_t>(zero_points.at(line))](
+               const uint8_t* from) { return simd::load_centred_bytes(from, flip, zero); };
+  });
+}
+
+void pad_byte_rows(const ImageWindow& window, const uint8_t* x, const ZeroPoints& zero_point, int flip,
+                   uint8_t* padded, size_t begin, size_t end) {
+  const simd::U8x16 flips = simd::U8x16{} + static_cast<uint8_t>(zero_point.flip() ^ flip);
+  pad_rows<uint8_t>(window, x, zero_point.at(0) ^ flip, padded, begin, end, [&](size_t /*line*/) {
+    return [=](const uint8_t* from) { return simd::load_as<simd::U8x16>(from) ^ flips; };
+  });
 }
 
 void scale_list(std::span<float> into, std::span<const float> from, float factor, float divisor) {
@@ -215,10 +220,11 @@ void scale_list(std::span<float> into, std::span<const float> from, float factor
   }
 }
 
-void multiply_tiles(const IntegerProduct& product, const int16_t* centred, const int8_t* packed, void* result,
+void multiply_tiles(const IntegerProduct& product, const void* image, const int8_t* packed, void* result,
                     size_t begin, size_t end) {
   const Filters& filters = product.filters;
   const size_t panels = filters.panels();
+  const auto* centred = static_cast<const int16_t*>(image);
   size_t all_corners[IntegerProduct::band_pixels];
   Sums sums[IntegerProduct::band_pixels];
   for (size_t tile = begin; tile < end; ++tile) {
@@ -227,8 +233,11 @@ void multiply_tiles(const IntegerProduct& product, const int16_t* centred, const
     if (tile == begin || tile % panels == 0) find_corners(product.window, pixel, corners);
     const size_t group = tile % panels / filters.panels_per_group();
     const size_t first = tile % filters.panels_per_group() * panel_width;
-    const int8_t* panel = packed + tile % panels * filters.panel_bytes();
-    if (filters.is_depthwise) {
+    const int8_t* panel = packed ? packed + tile % panels * filters.panel_bytes() : nullptr;
+    if (simd::has_byte_dot && product.dot_filters) {
+      product.dot_filters->sum(static_cast<const uint8_t*>(image) + group * filters.channels, corners,
+                               product.run_starts, tile % panels, sums);
+    } else if (filters.is_depthwise) {
       sum_depthwise(product, centred + first, corners, panel, sums);
     } else if ((simd::load_as<uint64_t>(panel) | simd::load_as<uint64_t>(panel + panel_width)) != 0) {
       sum_band<true>(product, centred + group * filters.channels, corners, panel, sums);

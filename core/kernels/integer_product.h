@@ -7,12 +7,21 @@
 #include "core/kernels/epilogue.h"
 #include "core/kernels/image_window.h"
 #include "core/kernels/quantization.h"
+#include "core/kernels/simd_bytes.h"
 
 // Convolutions of channels-last 8-bit images, with exact 32-bit sums. A matrix product is one with a 1x1
-// kernel. The image is first centred on its zero point, padded and widened to 16 bits. The weights stay in 8
-// bits.
+// kernel. The image is first padded. For `DotFilters` it stays in bytes; otherwise it is centred on its zero
+// point and widened to 16 bits. The weights stay in 8 bits.
 
 namespace firecrest {
+
+class DotFilters;
+
+/// Of one pixel and one panel.
+struct PanelSums {
+  simd::U32x4 low;
+  simd::U32x4 high;
+};
 
 /// The weights' shape, and their order once packed: in panels of eight filters, two weights of each in turn.
 struct Filters {
@@ -48,6 +57,10 @@ void pack_panel(const Filters& filters, const uint8_t* weights, const ZeroPoints
 void centre_rows(const ImageWindow& window, const uint8_t* x, const ZeroPoints& zero_points, int16_t* centred,
                  size_t begin, size_t end);
 
+/// The same in bytes, which are made unsigned and then have the bits of `flip` flipped. There is one zero point.
+void pad_byte_rows(const ImageWindow& window, const uint8_t* x, const ZeroPoints& zero_point, int flip,
+                   uint8_t* padded, size_t begin, size_t end);
+
 /// What becomes of the sums: `(sum + offset) * scale + shift`, clamped. The lists go by filter, and are read
 /// up to seven items past their ends.
 struct SumsOutput {
@@ -77,13 +90,15 @@ struct IntegerProduct {
   /// more.
   std::span<const size_t> run_starts;
   SumsOutput output;
+  /// Where it is set, it takes the place of the packed weights.
+  const DotFilters* dot_filters = nullptr;
 
   /// A tile is a band of pixels by a panel.
   size_t tiles() const { return (pixels + band_pixels - 1) / band_pixels * filters.panels(); }
 };
 
-/// Writes the tiles from `begin` up to `end`. It reads up to seven elements past the end of `centred`.
-void multiply_tiles(const IntegerProduct& product, const int16_t* centred, const int8_t* packed, void* result,
+/// Writes the tiles from `begin` up to `end`. It reads up to seven elements past the end of the padded `image`.
+void multiply_tiles(const IntegerProduct& product, const void* image, const int8_t* packed, void* result,
                     size_t begin, size_t end);
 
 }  // namespace firecrest

@@ -62,13 +62,11 @@ inline F32x4 multiply_add(F32x4 a, F32x4 b, F32x4 c) {
 inline F32x4 at_least(F32x4 x, F32x4 bound) { return select(x < bound, bound, x); }
 inline F32x4 at_most(F32x4 x, F32x4 bound) { return select(bound < x, bound, x); }
 
+/// No optimiser sees that these are zeros, yet it may load them ahead of a loop.
+extern const I32x4 opaque_zeros;
+
 /// A literal that is made once, ahead of the loop that uses it. V8 would rebuild it at every use.
-inline F32x4 hoisted(F32x4 literal) {
-#ifdef __wasm__
-  asm("" : "+r"(literal));
-#endif
-  return literal;
-}
+inline F32x4 hoisted(F32x4 literal) { return from_bits(bits_of(literal) | opaque_zeros); }
 
 inline F32x4 abs(F32x4 x) { return from_bits(bits_of(x) & bits_of(hoisted(from_bits(I32x4{} + INT32_MAX)))); }
 

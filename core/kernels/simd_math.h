@@ -34,7 +34,11 @@ inline F32x4 power_of_two(F32x4 rounded) {
   // ln 2 in two parts, the first so short that its product with `power` is exact.
   const F32x4 rest =
       multiply_add(power, stored<-1.42860677e-6F>, multiply_add(power, stored<-0.693145752F>, x));
-  return polynomial<0.00138145625F, 0.0083687391F, 0.0416683901F, 0.166665204F, 0.499999934F, 1.0F, 1.0F>(rest);
+  // In parts that do not wait for each other: the time goes by the longest chain.
+  const F32x4 square = rest * rest;
+  const F32x4 high = multiply_add(square, stored<0.00138145625F>, polynomial<0.0083687391F, 0.0416683901F>(rest));
+  const F32x4 middle = multiply_add(high, square, polynomial<0.166665204F, 0.499999934F>(rest));
+  return multiply_add(middle, square, rest + stored<1.0F>);
 }
 
 /// The cheaper form for x <= 0, as in softmax. Results below about 1e-38 are 0.
