@@ -1,4 +1,4 @@
-# The thread pool that XNNPACK and our own kernels share. Under Emscripten it sleeps on futexes.
+# The thread pool. Under Emscripten it sleeps on futexes.
 firecrest_setup(pthreadpool root)
 add_library(pthreadpool STATIC
   ${root}/src/memory.c ${root}/src/portable-api.c ${CMAKE_CURRENT_LIST_DIR}/pthreadpool_short_spin.c)

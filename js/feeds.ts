@@ -11,8 +11,8 @@ function refuse(message: string): never {
   throw new FirecrestError("INVALID_INPUT", message);
 }
 
-/** The feeds in the order of the inputs. */
-export function orderFeeds(feeds: unknown, inputs: readonly Signature[]): Value[] {
+/** The feeds in the order of the inputs. Those at the positions in `kept` may be left out. */
+export function orderFeeds(feeds: unknown, inputs: readonly Signature[], kept: ReadonlySet<number>): Value[] {
   const refuseNames = (fault: string) => refuse(`${fault}; its inputs are ${describeSignatures(inputs)}.`);
   if (classOf(feeds) !== "Object") {
     refuseNames(`The model takes an object of tensors by name, not ${describeValue(feeds)}`);
@@ -25,7 +25,7 @@ export function orderFeeds(feeds: unknown, inputs: readonly Signature[]): Value[
   return inputs.map((input, index) => {
     const value = values[index];
     if (value === undefined || value === null) {
-      return input.optional ? null : refuseNames(`The model's input "${input.name}" is missing`);
+      return input.optional || kept.has(index) ? null : refuseNames(`The model's input "${input.name}" is missing`);
     }
     const fault = input.sequence ? sequenceFault(value, input) : itemFault(value, input);
     if (fault) refuse(`Input "${input.name}" ${fault}; the model expects ${describeType(input)}.`);
@@ -48,8 +48,7 @@ function sequenceFault(value: unknown, input: Signature): string | undefined {
 }
 
 /** The positions of the named outputs, each once. */
-export function findOutputs(names: readonly string[] | undefined, outputs: readonly Signature[]): number[] {
-  if (!names) return [...outputs.keys()];
+export function findOutputs(names: readonly string[], outputs: readonly Signature[]): number[] {
   return Array.from(new Set(names), (name) => {
     const index = outputs.findIndex((output) => output.name === name);
     if (index < 0)

@@ -12,10 +12,13 @@ const forgottenModels = new FinalizationRegistry<Engine>((engine) => void engine
 export class QueuedModel implements Model {
   readonly inputs: readonly Signature[];
   readonly outputs: readonly Signature[];
+  readonly state: Readonly<Record<string, string>>;
   readonly backend: Backend;
   readonly threads: number;
 
   readonly #engine: Engine;
+  readonly #keptInputs: ReadonlySet<number>;
+  readonly #usualOutputs: number[];
   #unfinishedCalls = 0;
   #lastCall: Promise<unknown> = Promise.resolve();
   #disposal: Promise<void> | undefined;
@@ -24,6 +27,13 @@ export class QueuedModel implements Model {
     this.#engine = engine;
     this.inputs = freeze(engine.inputs);
     this.outputs = freeze(engine.outputs);
+    this.state = Object.freeze(
+      Object.fromEntries(
+        engine.state.map(({ output, input }) => [engine.outputs[output]?.name, engine.inputs[input]?.name]),
+      ),
+    );
+    this.#keptInputs = new Set(engine.state.map(({ input }) => input));
+    this.#usualOutputs = engine.outputs.flatMap(({ name }, index) => (Object.hasOwn(this.state, name) ? [] : index));
     this.backend = engine.backend;
     this.threads = engine.threads;
     forgottenModels.register(this, engine, this);
@@ -36,6 +46,11 @@ export class QueuedModel implements Model {
 
   async profile(feeds: Feeds): Promise<StepProfile[]> {
     return (await this.#run(feeds, {}, true)).steps;
+  }
+
+  async reset(): Promise<void> {
+    this.#throwIfDisposed();
+    return this.#enqueue(() => this.#engine.reset());
   }
 
   async stats(): Promise<Stats> {
@@ -56,8 +71,8 @@ export class QueuedModel implements Model {
   #run(feeds: Feeds, { outputs: names, signal }: RunOptions, profile: boolean): Promise<RunResult> {
     this.#throwIfDisposed();
     throwIfAborted(signal);
-    const given = orderFeeds(feeds, this.inputs);
-    const outputs = findOutputs(names, this.outputs);
+    const given = orderFeeds(feeds, this.inputs, this.#keptInputs);
+    const outputs = names ? findOutputs(names, this.outputs) : this.#usualOutputs;
     // An idle engine takes the feeds at once. Otherwise the caller could change them while they wait.
     const inputs =
       this.#unfinishedCalls === 0

@@ -32,6 +32,12 @@ const LOAD_RULES: Record<keyof LoadOptions, Rule> = {
     expected: "an object or a Map from locations to sources",
     accepts: (value) => ["Object", "Map"].includes(classOf(value)),
   },
+  state: {
+    expected: "true, false or an object from names of outputs to names of inputs",
+    accepts: (value) =>
+      typeof value === "boolean" ||
+      (classOf(value) === "Object" && Object.values(value as object).every((name) => typeof name === "string")),
+  },
   simd: oneOf("auto", "baseline", "relaxed"),
   signal,
   cache: boolean,

@@ -23,6 +23,12 @@ export interface LoadOptions {
   allowNewerOpset?: boolean;
   /** External data, by the location that the model gives. What is not listed is looked for beside the model. */
   externalData?: Readonly<Record<string, Source>> | ReadonlyMap<string, Source>;
+  /**
+   * Keeps outputs inside the model, as inputs of the next run: a decoder's cache, or a recurrent state. It maps
+   * each such output to its input. `true` finds the pairs by their names, such as `present.0.key` and
+   * `past_key_values.0.key`.
+   */
+  state?: boolean | Readonly<Record<string, string>>;
   /** The instruction set. The default, `"auto"`, uses relaxed SIMD where the engine has it. */
   simd?: "auto" | "baseline" | "relaxed";
   /** Aborts the loading. */
@@ -64,12 +70,12 @@ export type Value = Tensor | Tensor[] | ModelMap | ModelMap[] | null;
 export type Feed =
   Tensor | Float16Tensor | readonly (Tensor | Float16Tensor)[] | MapFeed | readonly MapFeed[] | null;
 
-/** A value for each input, by name. Optional inputs may be left out. */
+/** A value for each input, by name. Optional inputs and state may be left out. */
 export type Feeds = Readonly<Record<string, Feed>>;
 
 /** The options of `Model.run`. */
 export interface RunOptions {
-  /** The outputs to compute; all by default. */
+  /** The outputs to compute; by default, all that are not state. */
   outputs?: readonly string[];
   /** Aborts the run while it waits in the queue, or between its time slices. */
   signal?: AbortSignal;
@@ -105,6 +111,8 @@ export interface Stats {
 export interface Model extends AsyncDisposable {
   readonly inputs: readonly Signature[];
   readonly outputs: readonly Signature[];
+  /** The outputs that it keeps, each with the input as which the next run takes it. */
+  readonly state: Readonly<Record<string, string>>;
   readonly backend: Backend;
   /** The threads that it really has, which may be fewer than were asked for. */
   readonly threads: number;
@@ -122,6 +130,9 @@ export interface Model extends AsyncDisposable {
 
   /** Runs the model once and times each step. */
   profile(feeds: Feeds): Promise<StepProfile[]>;
+
+  /** Makes the next run start from an empty cache, or a state of zeros. */
+  reset(): Promise<void>;
 
   stats(): Promise<Stats>;
 

@@ -53,8 +53,9 @@ class Core {
     return summary;
   }
 
-  /// `further` has one source for each external location, in their order.
-  val rewrite(const val& further, bool tuned, unsigned threads, bool optimize) {
+  /// `further` has one source for each external location, in their order. `state` is true, or else the names
+  /// of outputs and of their inputs, in turn.
+  val rewrite(const val& further, bool tuned, unsigned threads, bool optimize, const val& state) {
     preparation_.reset();
     std::vector sources = {main_source_};
     ExternalData external_data;
@@ -72,7 +73,8 @@ class Core {
       return val(false);
     }
     if (tuned && !backend_) backend_ = make_cpu_backend(threads);
-    preparation_ = std::make_unique<Preparation>(std::move(graph), backend_.get(), optimize);
+    const std::vector<StateNames> names = state.isTrue() ? guess_state(graph) : state_names_of(state);
+    preparation_ = std::make_unique<Preparation>(std::move(graph), backend_.get(), optimize, names);
     return val(true);
   }
 
@@ -81,9 +83,10 @@ class Core {
   val finish() {
     file_.reset();
     main_source_.reset();
+    val signatures = val::object();
+    signatures.set("state", to_js_array(preparation_->state()));
     session_ = std::make_unique<Session>(std::move(*preparation_), std::move(backend_));
     preparation_.reset();
-    val signatures = val::object();
     signatures.set("inputs", to_js_array(session_->inputs()));
     signatures.set("outputs", to_js_array(session_->outputs()));
     return signatures;
@@ -111,6 +114,11 @@ class Core {
   }
 
   val advance(double milliseconds) { return val(session_->advance(milliseconds)); }
+
+  val reset() {
+    session_->reset_state();
+    return val::undefined();
+  }
 
   val output(unsigned index) { return to_js(session_->output(index)); }
 
@@ -166,6 +174,7 @@ EMSCRIPTEN_BINDINGS(firecrest) {
       .function("feed", &Guarded<&Core::feed>::call)
       .function("feedContainer", &Guarded<&Core::feed_container>::call)
       .function("advance", &Guarded<&Core::advance>::call)
+      .function("reset", &Guarded<&Core::reset>::call)
       .function("output", &Guarded<&Core::output>::call)
       .function("outputContainer", &Guarded<&Core::output_container>::call)
       .function("intern", &Guarded<&Core::intern>::call)

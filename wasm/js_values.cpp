@@ -44,6 +44,13 @@ val to_js(const Signature& signature) {
   return object;
 }
 
+val to_js(const StateLink& link) {
+  val object = val::object();
+  object.set("output", link.output);
+  object.set("input", link.input);
+  return object;
+}
+
 val to_js(const StepTiming& timing) {
   val object = val::object();
   object.set("operator", to_js(timing.op_type));
@@ -76,6 +83,13 @@ DType dtype_of(const val& tensor) { return dtype_named(tensor["dtype"].as<std::s
 Ints shape_of(const val& tensor) {
   const std::vector<double> sizes = emscripten::vecFromJSArray<double>(tensor["shape"]);
   return {sizes.begin(), sizes.end()};
+}
+
+std::vector<StateNames> state_names_of(const val& names) {
+  std::vector<StateNames> pairs(names["length"].as<size_t>() / 2);
+  for (size_t i = 0; i < pairs.size(); ++i)
+    pairs[i] = {names[2 * i].as<std::string>(), names[2 * i + 1].as<std::string>()};
+  return pairs;
 }
 
 void copy_elements(const val& tensor, const TensorView& into) {

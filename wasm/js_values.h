@@ -3,6 +3,7 @@
 #include <emscripten/val.h>
 
 #include "core/base/error.h"
+#include "core/passes/state.h"
 #include "core/runtime/session.h"
 
 // The core's values as JavaScript objects, and back. js/wasm/glue.d.ts gives their types.
@@ -21,6 +22,7 @@ emscripten::val to_js(const Tensor& tensor);
 /// Null for an empty optional.
 emscripten::val to_js(const Container& container);
 emscripten::val to_js(const Signature& signature);
+emscripten::val to_js(const StateLink& link);
 emscripten::val to_js(const StepTiming& timing);
 emscripten::val to_js(const SessionStats& stats);
 
@@ -37,6 +39,7 @@ emscripten::val js_error(ErrorCode code, const char* message);
 
 DType dtype_of(const emscripten::val& tensor);
 Ints shape_of(const emscripten::val& tensor);
+std::vector<StateNames> state_names_of(const emscripten::val& names);
 void copy_elements(const emscripten::val& tensor, const TensorView& into);
 std::vector<Tensor> tensors_of(const emscripten::val& array);
 

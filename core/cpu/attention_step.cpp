@@ -115,7 +115,8 @@ bool is_all_float32(const Operator& op) {
 StepPointer make_attention_step(const Operator& op, const ThreadPool& pool) {
   if (!is_all_float32(op)) return nullptr;
   for (const auto& [type, describe] : attentions) {
-    if (op.is(type)) return std::make_unique<AttentionStep>(describe, pool);
+    const char* appending = appending_form(type);
+    if (op.is(type) || (appending && op.is(appending))) return std::make_unique<AttentionStep>(describe, pool);
   }
   if (op.is("RotateHalves")) return std::make_unique<RotateHalvesStep>(pool);
   return op.def().name == "RotaryEmbedding" ? std::make_unique<RotaryStep>(pool) : nullptr;

@@ -5,29 +5,25 @@
 #include "core/cpu/direct_product.h"
 #include "core/cpu/fused_product.h"
 #include "core/cpu/steps.h"
-#include "core/kernels/depthwise.h"
 #include "core/kernels/winograd.h"
 
 namespace firecrest {
 namespace {
 
-FilterShape filter_shape(const Operator& op) {
-  const Ints& shape = op.input(weights_input).constant()->shape();
-  const size_t groups = op.attributes().integer("group");
-  // Empty weights may claim a kernel of any size.
-  const size_t taps = element_count(shape) == 0 ? 1 : shape[2] * shape[3];
-  return {groups, static_cast<size_t>(shape[0]) / groups, static_cast<size_t>(shape[1]), taps};
-}
-
-PackedFilters pack_filters(const Operator& op, FilterShape shape) {
+PackedFilters pack_filters(const Operator& op) {
   const Tensor weights = op.input(weights_input).constant()->load();
-  return {floats_of(weights.view()), shape, {shape.taps, shape.channels * shape.taps}};
+  const Ints& shape = weights.shape();
+  const size_t groups = op.attributes().integer("group");
+  const size_t channels = shape[1];
+  // Empty weights may claim a kernel of any size.
+  const size_t taps = weights.view().count() == 0 ? 1 : shape[2] * shape[3];
+  return {floats_of(weights.view()), {groups, static_cast<size_t>(shape[0]) / groups, channels, taps}, {taps, channels * taps}};
 }
 
 class ConvolutionStep final : public Step {
  public:
   ConvolutionStep(const Operator& op, const ThreadPool& pool)
-      : pool_(pool), clamp_(clamp_of(op)), filters_(pack_filters(op, filter_shape(op))) {}
+      : pool_(pool), clamp_(clamp_of(op)), filters_(pack_filters(op)) {}
 
   bool has_absorbed(size_t input) const override { return input == weights_input; }
 
@@ -85,42 +81,10 @@ class ConvolutionStep final : public Step {
   size_t bands_at_once_ = 0;
 };
 
-class DepthwiseStep final : public Step {
- public:
-  DepthwiseStep(const Operator& op, FilterShape shape, const ThreadPool& pool)
-      : pool_(pool), clamp_(clamp_of(op)), weights_(pack_filters(op, {1, shape.groups, shape.taps})) {}
-
-  bool has_absorbed(size_t input) const override { return input == weights_input; }
-
-  size_t reshape(const KernelCall& call) override {
-    convolution_.emplace(weights_, convolution_window(call), call.inputs[0].shape[0]);
-    return pool_.scratch_bytes(convolution_->scratch_bytes());
-  }
-
-  void run(const KernelCall& call, std::byte* scratch) override {
-    const ProductOutput output = product_output(call, clamp_);
-    pool_.for_each(convolution_->piece_count(), convolution_->piece_cost(), scratch,
-                   convolution_->scratch_bytes(), [&](size_t piece, std::byte* own) {
-                     convolution_->run(floats_of(call.inputs[0]), piece, output, own);
-                   });
-  }
-
- private:
-  const ThreadPool& pool_;
-  Clamp clamp_;
-  PackedFilters weights_;
-  std::optional<DepthwiseConvolution> convolution_;
-};
-
 }  // namespace
 
 StepPointer make_convolution_step(const Operator& op, const ThreadPool& pool) {
-  // With a rank for every input, inference has checked the weights and the attributes.
-  if (!op.is("ConvNhwc") || !op.input(weights_input).constant() || !op.output().shape()) return nullptr;
-  const FilterShape shape = filter_shape(op);
-  if (shape.groups > 1 && shape.count == 1 && shape.channels == 1)
-    return std::make_unique<DepthwiseStep>(op, shape, pool);
-  return std::make_unique<ConvolutionStep>(op, pool);
+  return is_packable_convolution(op) ? std::make_unique<ConvolutionStep>(op, pool) : nullptr;
 }
 
 }  // namespace firecrest

@@ -23,6 +23,7 @@ constexpr StepMaker lean_step_makers[] = {
     make_suppression_step,
     make_grid_sample_step,
     make_fourier_step,
+    make_depthwise_step,  // Before the step that takes any convolution.
     make_convolution_step,
     make_pooling_step,
     make_planar_window_step,

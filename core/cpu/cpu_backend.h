@@ -6,7 +6,7 @@
 
 namespace firecrest {
 
-/// XNNPACK and our own SIMD kernels. `threads` counts the calling thread; in WebAssembly the other
+/// The SIMD kernels. `threads` counts the calling thread; in WebAssembly the other
 /// `threads - 1` workers must have been started already.
 std::unique_ptr<Backend> make_cpu_backend(size_t threads);
 

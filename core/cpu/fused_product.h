@@ -19,6 +19,11 @@ inline float* floats_of(const TensorView& tensor) {
   return tensor.present() ? static_cast<float*>(tensor.data) : nullptr;
 }
 
+/// With a rank for every input, inference has checked the weights and the attributes.
+inline bool is_packable_convolution(const Operator& op) {
+  return op.is("ConvNhwc") && op.input(weights_input).constant() && op.output().shape();
+}
+
 inline Clamp clamp_of(const Operator& op) {
   return {op.attributes().real("min"), op.attributes().real("max")};
 }

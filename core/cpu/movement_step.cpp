@@ -49,6 +49,8 @@ class MovementStep final : public Step {
       const std::byte* from = source_of(region, call) + region.from_offset * element_bytes_;
       std::byte* into =
           static_cast<std::byte*>(call.outputs[region.output].data) + region.to_offset * element_bytes_;
+      // State that grows in place is there already.
+      if (from == into) continue;
       pool_.parallel_for(move.copy.tile_count(), move.copy.tile_elements(),
                          [&](size_t begin, size_t end) { move.copy.run(from, into, begin, end); });
     }

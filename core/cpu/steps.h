@@ -30,6 +30,7 @@ StepPointer make_fourier_step(const Operator& op, const ThreadPool& pool);
 StepPointer make_roi_align_step(const Operator& op, const ThreadPool& pool);
 StepPointer make_deform_conv_step(const Operator& op, const ThreadPool& pool);
 StepPointer make_compress_step(const Operator& op, const ThreadPool& pool);
+StepPointer make_depthwise_step(const Operator& op, const ThreadPool& pool);
 StepPointer make_convolution_step(const Operator& op, const ThreadPool& pool);
 StepPointer make_transposed_convolution_step(const Operator& op, const ThreadPool& pool);
 StepPointer make_resize_step(const Operator& op, const ThreadPool& pool);

@@ -11,6 +11,9 @@ namespace {
 /// Their sums keep the multipliers busy.
 constexpr size_t pixels_at_once = 4;
 
+/// They share a plane, whose padding is written once.
+constexpr size_t piece_channels = 8 * panel_columns;
+
 int64_t extent(const WindowAxis& axis, int64_t results) {
   return (results - 1) * axis.stride + (axis.kernel - 1) * axis.dilation + 1;
 }
@@ -75,11 +78,11 @@ DepthwiseConvolution::DepthwiseConvolution(const PackedFilters& weights, const I
 int64_t DepthwiseConvolution::plane_rows(int64_t result_rows) const { return extent(window_.rows, result_rows); }
 
 size_t DepthwiseConvolution::piece_count() const {
-  return batch_ * bands_per_image() * pieces(window_.channels, panel_columns);
+  return batch_ * bands_per_image() * pieces(window_.channels, piece_channels);
 }
 
 size_t DepthwiseConvolution::piece_cost() const {
-  return band_rows_ * (window_.row_cost() / window_.channels);
+  return band_rows_ * (window_.row_cost() / pieces(window_.channels, piece_channels) / simd::lanes);
 }
 
 void DepthwiseConvolution::fill_plane(const float* image, int64_t first_row, size_t rows, float* plane) const {
@@ -87,39 +90,37 @@ void DepthwiseConvolution::fill_plane(const float* image, int64_t first_row, siz
   const size_t channels = window_.channels;
   const size_t before = std::min<int64_t>(columns.pad_before, plane_width_);
   const size_t inside = std::min<size_t>(columns.input, plane_width_ - before);
-  for (int64_t row = first_row; rows > 0; ++row, --rows) {
-    if (row < 0 || row >= window_.rows.input) {
-      zero_floats(plane_width_ * panel_columns, plane);
-    } else {
-      const float* from = image + row * columns.input * channels;
-      zero_floats(before * panel_columns, plane);
-      float* into = plane + before * panel_columns;
+  const int64_t end_row = std::min(first_row + static_cast<int64_t>(rows), window_.rows.input);
+  for (int64_t row = std::max<int64_t>(first_row, 0); row < end_row; ++row) {
+    const float* from = image + row * columns.input * channels;
+    float* into = plane + ((row - first_row) * plane_width_ + before) * panel_columns;
 #pragma GCC unroll 1
-      for (const float* end = into + inside * panel_columns; into != end; into += panel_columns, from += channels)
-        store_row(into, panel_columns, load_row(from));
-      zero_floats((plane_width_ - before - inside) * panel_columns, into);
-    }
-    plane += plane_width_ * panel_columns;
+    for (const float* end = into + inside * panel_columns; into != end; into += panel_columns, from += channels)
+      store_row(into, panel_columns, load_row(from));
   }
 }
 
 void DepthwiseConvolution::run(const float* x, size_t piece, const ProductOutput& output,
                                std::byte* scratch) const {
   const auto& [rows, columns, channels] = window_;
-  const size_t panel_count = pieces(channels, panel_columns);
-  const size_t channel = piece % panel_count * panel_columns;
-  const size_t image = piece / panel_count / bands_per_image();
-  const size_t first_row = piece / panel_count % bands_per_image() * band_rows_;
+  const size_t band = piece / pieces(channels, piece_channels);
+  const size_t first_channel = piece % pieces(channels, piece_channels) * piece_channels;
+  const size_t image = band / bands_per_image();
+  const size_t first_row = band % bands_per_image() * band_rows_;
   const size_t count = std::min<size_t>(band_rows_, rows.output - first_row);
-  auto* plane = reinterpret_cast<float*>(scratch);
-  fill_plane(x + image * rows.input * columns.input * channels + channel, rows.source(first_row, 0),
-             plane_rows(count), plane);
-
-  const Panels weights = weights_.panels(0, channel, panel_columns);
+  const size_t width = columns.output;
+  const size_t row_step = rows.stride * plane_width_ * panel_columns;
   const auto convolve = columns.stride == 1 ? convolve_row<1> : convolve_row<0>;
-  for (size_t row = 0; row < count; ++row) {
-    convolve(plane + row * rows.stride * plane_width_ * panel_columns, columns.stride, columns.output,
-             tap_offsets_, weights, output.at((image * rows.output + first_row + row) * columns.output, channel));
+  auto* plane = reinterpret_cast<float*>(scratch);
+  zero_floats(scratch_bytes_ / sizeof(float), plane);
+  for (size_t channel = first_channel; channel < std::min(first_channel + piece_channels, channels);
+       channel += panel_columns) {
+    fill_plane(x + image * rows.input * columns.input * channels + channel, rows.source(first_row, 0),
+               plane_rows(count), plane);
+    const Panels weights = weights_.panels(0, channel, panel_columns);
+    const ProductOutput into = output.at((image * rows.output + first_row) * width, channel);
+    for (size_t row = 0; row < count; ++row)
+      convolve(plane + row * row_step, columns.stride, width, tap_offsets_, weights, into.at(row * width, 0));
   }
 }
 

@@ -14,7 +14,7 @@ class DepthwiseConvolution {
   /// The weights are packed as a matrix with a row for each tap and a column for each channel.
   DepthwiseConvolution(const PackedFilters& weights, const ImageWindow& window, size_t batch);
 
-  /// A piece is eight channels of a band.
+  /// A piece is some channels of a band.
   size_t piece_count() const;
   size_t piece_cost() const;
   size_t scratch_bytes() const { return scratch_bytes_; }
@@ -26,6 +26,7 @@ class DepthwiseConvolution {
   size_t bands_per_image() const { return pieces(window_.rows.output, band_rows_); }
   /// The rows of the padded image that so many of the result read.
   int64_t plane_rows(int64_t result_rows) const;
+  /// Leaves the padding as it is.
   void fill_plane(const float* image, int64_t first_row, size_t rows, float* plane) const;
 
   const PackedFilters& weights_;

@@ -27,7 +27,9 @@ class DirectConvolution {
 
   size_t runs() const { return filters_.shape().taps / taps_per_run_; }
   size_t run_length() const { return taps_per_run_ * filters_.shape().channels; }
-  /// Finds one pixel's runs. One that hangs over the image's side is put together in `spare`.
+  /// For each run, its distance from the corner of a window that lies within the image.
+  void find_offsets(size_t* offsets) const;
+  /// Finds the runs of any other window. One that hangs over the image's side is put together in `spare`.
   void locate(Position at, const float* zeros, float* spare, const float** starts) const;
 
   const PackedFilters& filters_;

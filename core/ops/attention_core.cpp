@@ -3,11 +3,28 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/ops/families.h"
 #include "core/ops/operand_checks.h"
 #include "core/ops/rotary.h"
 
 namespace firecrest {
 namespace {
+
+constexpr std::pair<std::string_view, const char*> appending_forms[] = {
+    {"Attention", "AppendingAttention"},
+    {"com.microsoft.GroupQueryAttention", "AppendingGroupQueryAttention"},
+    {"com.microsoft.MultiHeadAttention", "AppendingMultiHeadAttention"},
+};
+
+/// Where the past and the present have the batch, the heads, the tokens and the elements.
+IntSpan cache_order(const OpDef& def) {
+  static constexpr int64_t orders[][4] = {{0, 1, 2, 3}, {1, 2, 0, 3}};
+  return orders[appends(def) ? 1 : 0];
+}
+
+Dims cache_shape(const Inference& in, const HeadDims& operand, Dim tokens) {
+  return permute(Dims{operand.batch, operand.heads, tokens, operand.size}, invert_permutation(cache_order(in.def())));
+}
 
 void attend_query(const Attention& a, size_t sequence, size_t head, size_t query) {
   const size_t count = a.keys.capacity;
@@ -50,6 +67,20 @@ void attend_query(const Attention& a, size_t sequence, size_t head, size_t query
 }
 
 }  // namespace
+
+const char* appending_form(std::string_view type) {
+  const auto* form = std::ranges::find(appending_forms, type, &std::pair<std::string_view, const char*>::first);
+  return form == std::end(appending_forms) ? nullptr : form->second;
+}
+
+void define_appending_attention(OpDefs& ops) {
+  for (const auto& [plain, appending] : appending_forms) {
+    OpDef twin = *std::ranges::find(ops, plain, &OpDef::type);
+    twin.type = twin.name = appending;
+    twin.description = "Its namesake, with the tokens as the first axis of the past and the present.";
+    ops.push_back(twin.in_domain(firecrest_domain).since(1));
+  }
+}
 
 void check_lengths(const Attention& a) {
   const int64_t capacity = a.keys.capacity;
@@ -101,9 +132,12 @@ void add_past_and_outputs(Attention& a, const KernelCall& call, size_t past_inpu
     AttentionOperand& operand = index == 0 ? a.keys : a.values;
     const TensorView& past = call.inputs[past_input + index];
     const TensorView& present = call.outputs[1 + index];
-    if (past.present()) a.past_rows = past.shape[2];
-    operand.past = head_rows(past, 0);
-    operand.ready = head_rows(present, 0);
+    const IntSpan order = cache_order(call.def);
+    if (past.present()) {
+      a.past_rows = past.shape[order[2]];
+      operand.past = strided_rows(past, order);
+    }
+    if (present.present()) operand.ready = strided_rows(present, order);
     operand.capacity = a.past_rows + operand.rows;
     operand.is_output = present.present();
     operand.is_copied |= operand.is_output || past.present();
@@ -134,17 +168,17 @@ Dim AttentionDims::check(const Inference& in, size_t past_input) {
   if (in.has(past_input) != in.has(past_input + 1))
     reject({"past_key and past_value must be given together."});
   if (!in.has(past_input)) return 0;
-  const Dim length = in.shape(past_input)[2];
-  require_shape("past_key", in.shape(past_input), {queries.batch, keys.heads, length, keys.size});
-  require_shape("past_value", in.shape(past_input + 1), {queries.batch, keys.heads, length, values.size});
+  const Dim length = in.shape(past_input)[cache_order(in.def())[2]];
+  require_shape("past_key", in.shape(past_input), cache_shape(in, keys, length));
+  require_shape("past_value", in.shape(past_input + 1), cache_shape(in, values, length));
   return length;
 }
 
 void AttentionDims::set_outputs(Inference& in, Dim present_length) const {
   const HeadDims result{queries.batch, queries.heads, queries.tokens, values.size};
   in.set_shape(in.shape(0).size() == 4 ? result.heads_first() : result.tokens_first());
-  in.set_shape({keys.batch, keys.heads, present_length, keys.size}, 1);
-  in.set_shape({keys.batch, keys.heads, present_length, values.size}, 2);
+  in.set_shape(cache_shape(in, keys, present_length), 1);
+  in.set_shape(cache_shape(in, values, present_length), 2);
   if (in.wants(3)) in.set_shape(scores(present_length), 3);
 }
 

@@ -16,6 +16,11 @@ Attention describe_strided_attention(const KernelCall& call);
 Attention describe_group_query_attention(const KernelCall& call);
 Attention describe_multi_head_attention(const KernelCall& call);
 
+/// The twin of an attention operator whose past and present are [tokens, batch, heads, size], and may be the
+/// same bytes. Null for any other operator.
+const char* appending_form(std::string_view type);
+inline bool appends(const OpDef& def) { return def.type.starts_with("Appending"); }
+
 /// Rejects lengths and positions that lie outside the operands.
 void check_lengths(const Attention& attention);
 

@@ -52,6 +52,8 @@ void define_block_quantized(OpDefs& ops);
 void define_attention(OpDefs& ops);
 void define_group_query_attention(OpDefs& ops);
 void define_multi_head_attention(OpDefs& ops);
+/// In attention_core.cpp.
+void define_appending_attention(OpDefs& ops);
 void define_rotary(OpDefs& ops);
 void define_fused_attention(OpDefs& ops);
 void define_microsoft_activations(OpDefs& ops);

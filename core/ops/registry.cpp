@@ -39,6 +39,7 @@ constexpr Family lean_families[] = {
     define_attention,
     define_group_query_attention,
     define_multi_head_attention,
+    define_appending_attention,  // After the three that it copies.
     define_rotary,
     define_fused_attention,
     define_microsoft_activations,

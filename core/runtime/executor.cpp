@@ -80,6 +80,16 @@ void Executor::lend(size_t input, const TensorView& value) {
   program_.values().borrow(*graph().inputs()[input], value);
 }
 
+bool Executor::extend_in_place(size_t input, size_t output) {
+  const Variable& result = *graph().outputs()[output].variable;
+  const auto is_tuned_producer = [&](const BoundOperator& bound) {
+    return &bound.op() == result.producer() && bound.is_tuned();
+  };
+  if (std::ranges::none_of(program_.operators(), is_tuned_producer)) return false;
+  program_.values().share_slot(*graph().inputs()[input], result);
+  return true;
+}
+
 void Executor::feed_container(size_t input, SharedContainer value) {
   program_.values().set_container(*graph().inputs()[input], std::move(value));
 }

@@ -50,6 +50,8 @@ class Executor {
   TensorView feed(size_t input, IntSpan shape);
   /// Reads an input where it lies: at the start of a `Buffer` that stays as it is for the whole run.
   void lend(size_t input, const TensorView& value);
+  /// Lets an output that starts with an input's bytes grow in that input's storage, if its step can.
+  bool extend_in_place(size_t input, size_t output);
   void feed_container(size_t input, SharedContainer value);
   /// Runs steps, at least one, until the slice is over. True once the run is complete.
   bool advance(const TimeSlice& slice);

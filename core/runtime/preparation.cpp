@@ -49,10 +49,11 @@ void let_go(Variable& value) {
 
 }  // namespace
 
-Preparation::Preparation(Graph graph, Backend* backend, bool optimize)
+Preparation::Preparation(Graph graph, Backend* backend, bool optimize, std::span<const StateNames> state)
     : graph_(std::move(graph)), backend_(backend) {
   remove_dead_code(graph_);
   if (optimize) optimize_graph(graph_);
+  state_ = link_state(graph_, state);
   if (backend) tune_graph(graph_, backend->prefers_channels_last());
 }
 

@@ -3,6 +3,7 @@
 #include <memory>
 #include <vector>
 
+#include "core/passes/state.h"
 #include "core/runtime/backend.h"
 
 namespace firecrest {
@@ -17,7 +18,7 @@ class Preparation {
   };
 
   /// `backend` may be null, and must otherwise outlive the steps.
-  Preparation(Graph graph, Backend* backend, bool optimize);
+  Preparation(Graph graph, Backend* backend, bool optimize, std::span<const StateNames> state = {});
 
   /// For constants that are still arriving: makes steps in order as far as they have, and lets go of each
   /// constant's source as soon as it can. True once all have arrived.
@@ -27,6 +28,7 @@ class Preparation {
   Outcome finish();
 
   Backend* backend() const { return backend_; }
+  const std::vector<StateLink>& state() const { return state_; }
 
  private:
   void begin_advancing();
@@ -35,6 +37,7 @@ class Preparation {
 
   Graph graph_;
   Backend* backend_;
+  std::vector<StateLink> state_;
   std::vector<std::unique_ptr<Step>> steps_;
   /// The operators that `advance` has yet to reach, last first.
   std::vector<const Operator*> waiting_;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/runtime/executor.h"
+#include "core/runtime/kept_state.h"
 
 namespace firecrest {
 namespace {
@@ -25,18 +25,31 @@ class Session::State {
  public:
   State(Preparation preparation, std::unique_ptr<Backend>& owned)
       : backend(std::move(owned)),
+        links(preparation.state()),
         executor(std::move(preparation)),
+        kept(links, executor),
         inputs(input_signatures(executor.graph())),
         outputs(output_signatures(executor.graph())),
-        is_fed(inputs.size()),
-        constant_strings(executor.graph().strings().size()) {}
+        constant_strings(executor.graph().strings().size()) {
+    for (const StateLink& link : links) {
+      if (link.order.empty()) continue;
+      inputs.pop_back();
+      outputs.pop_back();
+    }
+    is_fed.resize(inputs.size());
+  }
 
   std::unique_ptr<Backend> backend;
+  std::vector<StateLink> links;
   Executor executor;
+  KeptState kept;
+  /// The model's own, without those in which state is kept.
   std::vector<Signature> inputs;
   std::vector<Signature> outputs;
   /// By input.
   std::vector<bool> is_fed;
+  std::vector<size_t> wanted;
+  enum class Stage : uint8_t { feeding, running, complete } stage = Stage::feeding;
   std::vector<StepTiming> timings;
   size_t constant_strings;
 };
@@ -58,20 +71,33 @@ void Session::begin(std::span<const size_t> outputs, bool profile) {
   strings().truncate(state_->constant_strings);
   state_->is_fed.assign(state_->inputs.size(), false);
   state_->timings.clear();
-  state_->executor.want(outputs);
+  state_->stage = State::Stage::feeding;
+  state_->wanted.assign(outputs.begin(), outputs.end());
+  state_->kept.add_wanted(state_->wanted);
+  state_->executor.want(state_->wanted);
   state_->executor.begin(profile ? &state_->timings : nullptr);
 }
 
 bool Session::advance(double milliseconds) {
-  for (size_t index = 0; index < state_->inputs.size(); ++index) {
-    const auto& [name, type] = state_->inputs[index];
-    if (!state_->is_fed[index] && type.is_optional) feed_container(index, {.present = false});
-    if (state_->is_fed[index]) continue;
-    fail(ErrorCode::invalid_input,
-         {"Input \"", name, "\" is missing; the model expects ", type.to_string(), "."});
+  if (state_->stage == State::Stage::feeding) {
+    for (size_t index = 0; index < state_->inputs.size(); ++index) {
+      const auto& [name, type] = state_->inputs[index];
+      if (!state_->is_fed[index] && type.is_optional) feed_container(index, {.present = false});
+      if (state_->is_fed[index] || state_->kept.keeps(index)) continue;
+      fail(ErrorCode::invalid_input,
+           {"Input \"", name, "\" is missing; the model expects ", type.to_string(), "."});
+    }
+    state_->kept.begin_run();
+    state_->stage = State::Stage::running;
   }
-  return state_->executor.advance({milliseconds});
+  if (state_->stage == State::Stage::running && state_->executor.advance({milliseconds})) {
+    state_->kept.end_run();
+    state_->stage = State::Stage::complete;
+  }
+  return state_->stage == State::Stage::complete;
 }
+
+void Session::reset_state() { state_->kept.reset(); }
 
 TensorView Session::feed(size_t input, DType dtype, IntSpan shape) {
   const Signature& expected = state_->inputs[input];
@@ -80,7 +106,7 @@ TensorView Session::feed(size_t input, DType dtype, IntSpan shape) {
          {"Input \"", expected.name, "\" is a tensor; the model expects ", expected.type.to_string(), "."});
   }
   check_feed(expected, dtype, shape);
-  const TensorView storage = state_->executor.feed(input, shape);
+  const TensorView storage = state_->kept.keeps(input) ? state_->kept.replace(input, shape) : state_->executor.feed(input, shape);
   state_->is_fed[input] = true;
   return storage;
 }
@@ -107,6 +133,7 @@ const Container& Session::output_container(size_t index) const {
 SessionStats Session::stats() const {
   SessionStats stats;
   state_->executor.add_to(stats, state_->executor.has_run());
+  stats.working_bytes += state_->kept.bytes();
   return stats;
 }
 

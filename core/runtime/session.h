@@ -37,7 +37,7 @@ struct StepTiming {
 };
 
 /// A loaded model. A run is: `begin`, a feed for each input, `advance` until it returns true, `output`.
-/// A run may be abandoned or fail at any point; the next `begin` starts afresh.
+/// A run may be abandoned or fail at any point; the next `begin` starts afresh, from the same state.
 class Session {
  public:
   /// With no backend, every step is on a reference kernel. Once this returns, no constant is lazy, so the
@@ -50,14 +50,18 @@ class Session {
   std::span<const Signature> inputs() const;
   std::span<const Signature> outputs() const;
 
-  /// Starts a run that computes these outputs, and times each step if `profile`.
+  /// Starts a run that computes these outputs and the state, and times each step if `profile`.
   void begin(std::span<const size_t> outputs, bool profile = false);
   /// Checks dtype and shape against the signature, and gives the storage into which to write the elements.
+  /// An input that is state needs no feed, and one replaces the state.
   TensorView feed(size_t input, DType dtype, IntSpan shape);
   void feed_container(size_t input, Container value);
   /// Runs steps, at least one, until `milliseconds` have passed, inside a Loop too. True once the run is
   /// complete.
   bool advance(double milliseconds);
+
+  /// Makes the next run start from zeros, or from an empty cache.
+  void reset_state();
 
   /// Results are valid until the next `begin`.
   TensorView output(size_t index) const;

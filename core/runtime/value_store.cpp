@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/kernels/copy_bytes.h"
+
 namespace firecrest {
 
 void grow_buffer(Buffer& buffer, size_t bytes, bool keep_contents) {
@@ -11,12 +13,13 @@ void grow_buffer(Buffer& buffer, size_t bytes, bool keep_contents) {
   const size_t size = std::max(bytes, std::min<size_t>(old_size + old_size / 2, max_tensor_bytes));
   if (!keep_contents) buffer = Buffer();
   Buffer larger(size);
-  std::copy_n(buffer.data(), buffer.size(), larger.data());
+  copy_bytes(buffer.data(), buffer.size(), larger.data());
   buffer = std::move(larger);
 }
 
 ValueStore::ValueStore(const Graph& graph, const Plan& plan)
     : plan_(plan),
+      slot_indices_(plan.slots),
       shapes_(graph.variable_ids()),
       constants_(graph.variable_ids()),
       elsewhere_(graph.variable_ids()),
@@ -64,9 +67,14 @@ void ValueStore::borrow(const Variable& input, const TensorView& value) {
   elsewhere_[input.id()] = value.data;
 }
 
+void ValueStore::share_slot(const Variable& input, const Variable& result) {
+  slot_indices_[result.id()] = slot_indices_[input.id()];
+  slots_[slot_indices_[input.id()]].keeps_contents = true;
+}
+
 TensorView ValueStore::view(const Variable& value) const {
   const size_t root = plan_.root_of(value).id();
-  const size_t slot = plan_.slots[root];
+  const size_t slot = slot_indices_[root];
   const bool is_in_slot = slot != Plan::no_slot && !elsewhere_[root];
   return {value.dtype(), shape(value), is_in_slot ? slots_[slot].buffer.data() : elsewhere_[root]};
 }
@@ -80,12 +88,12 @@ void ValueStore::require_slot(size_t slot, size_t bytes) {
 }
 
 void ValueStore::grow(bool keep_contents) {
-  for (const size_t slot : pending_) grow_buffer(slots_[slot].buffer, slots_[slot].required, keep_contents);
+  for (const size_t slot : pending_) grow_buffer(slots_[slot].buffer, slots_[slot].required, keep_contents || slots_[slot].keeps_contents);
   forget_requirements();
 }
 
 TensorView ValueStore::allocate(const Variable& root) {
-  grow_buffer(slots_[plan_.slots[root.id()]].buffer, byte_size(root.dtype(), shape(root)), false);
+  grow_buffer(slots_[slot_indices_[root.id()]].buffer, byte_size(root.dtype(), shape(root)), false);
   return view(root);
 }
 

@@ -17,8 +17,10 @@ class ValueStore {
 
   /// Brings a constant into memory, for good. Returns the bytes that this took.
   size_t load_constant(const Variable& constant);
-  /// From now on, the graph input is read where its owner keeps it.
+  /// From now on, the graph input is read where its owner keeps it, or in its slot if that has no data.
   void borrow(const Variable& input, const TensorView& value);
+  /// From now on, the result lies in the graph input's slot, which keeps its contents as it grows.
+  void share_slot(const Variable& input, const Variable& result);
 
   const Ints& shape(const Variable& value) const { return shapes_[value.id()]; }
   void set_shape(const Variable& value, IntSpan shape) {
@@ -35,7 +37,7 @@ class ValueStore {
   void drop_containers();
 
   /// Notes that the root's slot, or the scratch memory, must hold this much after the next `grow`.
-  void require(const Variable& root, size_t bytes) { require_slot(plan_.slots[root.id()], bytes); }
+  void require(const Variable& root, size_t bytes) { require_slot(slot_indices_[root.id()], bytes); }
   void require_scratch(size_t bytes) { require_slot(plan_.slot_count, bytes); }
   /// Meets all requirements. Slots that grow lose their contents unless told to keep them.
   void grow(bool keep_contents);
@@ -52,6 +54,7 @@ class ValueStore {
     Buffer buffer;
     size_t required = 0;
     bool pending = false;
+    bool keeps_contents = false;
   };
 
   struct Held {
@@ -65,6 +68,7 @@ class ValueStore {
 
   const Plan& plan_;
   /// By variable id.
+  std::vector<size_t> slot_indices_;
   std::vector<Ints> shapes_;
   std::vector<Tensor> constants_;
   /// The elements of constants and of borrowed inputs.

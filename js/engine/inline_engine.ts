@@ -3,7 +3,7 @@ import { yieldToEventLoop } from "../environment.js";
 import type { Backend, Signature, Stats } from "../public_types.js";
 import type { Instance } from "../wasm/instance.js";
 import { readOutput, writeInput } from "../wasm/values.js";
-import type { Engine, RunRequest, RunResult } from "./engine.js";
+import type { Engine, RunRequest, RunResult, StateLink } from "./engine.js";
 
 /** Browsers call a task long from 50 ms, and a slice overruns by its last step. */
 const SLICE_MILLISECONDS = 30;
@@ -14,6 +14,7 @@ export class InlineEngine implements Engine {
     private readonly instance: Instance,
     readonly inputs: readonly Signature[],
     readonly outputs: readonly Signature[],
+    readonly state: readonly StateLink[],
     readonly backend: Backend,
     readonly threads: number,
     private readonly importedOperators: number,
@@ -24,7 +25,8 @@ export class InlineEngine implements Engine {
     throwIfAborted(signal);
     instance.call("begin", outputs, profile);
     for (const [index, signature] of this.inputs.entries()) {
-      writeInput(instance, index, signature, inputs[index] ?? null);
+      const value = inputs[index] ?? null;
+      if (value || signature.optional) writeInput(instance, index, signature, value);
     }
     while (!instance.call("advance", SLICE_MILLISECONDS)) {
       await yieldToEventLoop();
@@ -37,6 +39,10 @@ export class InlineEngine implements Engine {
       }),
       steps: profile ? instance.call("timings") : [],
     };
+  }
+
+  async reset(): Promise<void> {
+    this.instance.call("reset");
   }
 
   async stats(): Promise<Stats> {

@@ -68,7 +68,8 @@ async function loadEdition(edition: Edition, open: OpenFiles, options: LoadOptio
     const bytes = crestSizes?.total ?? externalData.reduce((sum, { size }) => sum + size, model.size);
     const wanted = isTuned ? (options.threads ?? defaultThreads(bytes)) : 1;
     const threads = await untilAborted(core.startThreads(wanted), signal);
-    const rewrite = () => core.call("rewrite", externalData, isTuned, threads, optimize);
+    const state = options.state === true || Object.entries(options.state || {}).flat();
+    const rewrite = () => core.call("rewrite", externalData, isTuned, threads, optimize, state);
     let isSupported = rewriteEarly(rewrite, files);
     if (isSupported === undefined) {
       await until();
@@ -77,10 +78,10 @@ async function loadEdition(edition: Edition, open: OpenFiles, options: LoadOptio
     if (!isSupported) return null;
     files.mayDiscard = true;
     await until(() => core.call("prepare"));
-    const { inputs, outputs } = core.call("finish");
+    const { inputs, outputs, state: links } = core.call("finish");
     // The core keeps an error in a body until that runs.
     if (files.readFailure) throw files.readFailure;
-    engine = new InlineEngine(core, inputs, outputs, backend, threads, operatorCount);
+    engine = new InlineEngine(core, inputs, outputs, links, backend, threads, operatorCount);
     return engine;
   } finally {
     if (!engine) await core.dispose();

@@ -44,16 +44,18 @@ declare module "firecrest:glue" {
     ): { operatorCount: number; externalLocations: string[]; isOptimized: boolean } | null;
     /**
      * Imports the graph and runs the passes. A second call starts again. The lean binary returns false for a
-     * form of an operator that it lacks.
+     * form of an operator that it lacks. `state` is the names of outputs and of their inputs, in turn, or true
+     * to have them guessed.
      */
-    rewrite(externalData: CoreSource[], tuned: boolean, threads: number, optimize: boolean): boolean;
+    rewrite(externalData: CoreSource[], tuned: boolean, threads: number, optimize: boolean, state: true | string[]): boolean;
     /** Packs the weights that have arrived, and returns whether all have. */
     prepare(): boolean;
-    finish(): { inputs: Signature[]; outputs: Signature[] };
+    finish(): { inputs: Signature[]; outputs: Signature[]; state: { output: number; input: number }[] };
     begin(outputs: number[], profile: boolean): undefined;
     feed(input: number, tensor: CoreTensor): undefined;
     feedContainer(input: number, value: CoreContainer | null): undefined;
     advance(milliseconds: number): boolean;
+    reset(): undefined;
     output(index: number): CoreTensor;
     outputContainer(index: number): CoreContainer | null;
     intern(utf8: Uint8Array): number;
