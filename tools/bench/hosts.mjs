@@ -7,25 +7,33 @@ import { callInFreshNode } from "../models/fresh_node.mjs";
 import { serve } from "../serve.mjs";
 import { ensureChromium, ensureModernNode, repositoryRoot } from "../setup/index.mjs";
 
-/** @import { Job, Timing } from "./measure.mjs" */
-/** @typedef {Timing & { downloadBytes?: number }} Measurement */
-
 /**
  * @typedef {object} Host
  * @property {string} title
  * @property {() => Promise<string>} program
- * @property {(job: Job) => Promise<Measurement>} measure
+ * @property {Call} call
  */
 
-const ENGINE_FOLDERS = {
-  firecrest: join(repositoryRoot, "dist"),
-  ort: join(repositoryRoot, "node_modules/onnxruntime-web/dist"),
+/**
+ * @callback Call Calls the default export of a module of this folder.
+ * @param {string} module
+ * @param {(locate: (folder: string) => string) => object} makeArgument `locate` makes a folder reachable
+ *   from the host, and gives its address there.
+ * @returns {Promise<{ result: unknown, downloadBytes?: number }>} With the gzipped size of the runtime files
+ *   that a page fetched.
+ */
+
+/** The addresses are those of index.html's import map. */
+const RUNTIME_ROUTES = {
+  "/firecrest/": join(repositoryRoot, "dist"),
+  "/ort/": join(repositoryRoot, "node_modules/onnxruntime-web/dist"),
+  "/litert/": join(repositoryRoot, "node_modules/@litertjs"),
 };
 
 /** @type {Record<string, Host>} */
 export const HOSTS = {
-  node: { title: "Node", program: ensureModernNode, measure: measureInNode },
-  chromium: { title: "Chromium", program: ensureChromium, measure: measureInChromium },
+  node: { title: "Node", program: ensureModernNode, call: callInNode },
+  chromium: { title: "Chromium", program: ensureChromium, call: callInChromium },
 };
 
 /** @param {Host} host */
@@ -34,31 +42,29 @@ export async function describeHost({ title, program }) {
   return `${title} ${stdout.match(/\d+(\.\d+)+/)?.[0]}`;
 }
 
-/** @param {Job} job */
-async function measureInNode(job) {
-  return /** @type {Timing} */ (await callInFreshNode(new URL("measure.mjs", import.meta.url), job));
+/** @type {Call} */
+async function callInNode(module, makeArgument) {
+  const argument = makeArgument((folder) => folder);
+  return { result: await callInFreshNode(new URL(module, import.meta.url), argument) };
 }
 
-/** @param {Job} job */
-async function measureInChromium(job) {
-  const engineFolder = realpathSync(ENGINE_FOLDERS[job.engine]) + sep;
+/** @type {Call} */
+async function callInChromium(module, makeArgument) {
+  /** @type {Record<string, string>} */
+  const routes = { ...RUNTIME_ROUTES, "/tools/": join(repositoryRoot, "tools") };
+  const argument = makeArgument((folder) => {
+    const address = `/folder${Object.keys(routes).length}`;
+    routes[`${address}/`] = folder;
+    return address;
+  });
   /** @type {Set<string>} */
   const fetched = new Set();
-  const server = await serve({
-    routes: {
-      "/tools/": join(repositoryRoot, "tools"),
-      "/model/": job.folder,
-      [`/${job.engine}/`]: engineFolder,
-    },
-    onFile: (file) => fetched.add(file),
-  });
+  const server = await serve({ routes, onFile: (file) => fetched.add(file) });
   try {
-    const timing = await measureInPage(`${server.url}/tools/bench/`, {
-      ...job,
-      folder: `${server.url}/model`,
-    });
-    const runtimeFiles = [...fetched].filter((file) => file.startsWith(engineFolder));
-    return { ...timing, downloadBytes: runtimeFiles.reduce((sum, file) => sum + gzippedSize(file), 0) };
+    const result = await callInPage(`${server.url}/tools/bench/`, module, argument);
+    const runtimeFolders = Object.values(RUNTIME_ROUTES).map((folder) => realpathSync(folder) + sep);
+    const runtimeFiles = [...fetched].filter((file) => runtimeFolders.some((path) => file.startsWith(path)));
+    return { result, downloadBytes: runtimeFiles.reduce((sum, file) => sum + gzippedSize(file), 0) };
   } finally {
     await server.close();
   }
@@ -66,19 +72,19 @@ async function measureInChromium(job) {
 
 /**
  * @param {string} url
- * @param {Job} job
- * @returns {Promise<Timing>}
+ * @param {string} module
+ * @param {object} argument
+ * @returns {Promise<unknown>}
  */
-async function measureInPage(url, job) {
+async function callInPage(url, module, argument) {
   const { chromium } = await import("playwright-core");
   const browser = await chromium.launch({ executablePath: await ensureChromium(), args: ["--disable-quic"] });
   try {
     const page = await browser.newPage();
     await page.goto(url);
-    const module = `${url}measure.mjs`;
-    return await page.evaluate(async ({ module, job }) => (await import(module)).default(job), {
-      module,
-      job,
+    return await page.evaluate(async ({ module, argument }) => (await import(module)).default(argument), {
+      module: url + module,
+      argument,
     });
   } finally {
     await browser.close();

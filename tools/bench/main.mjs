@@ -1,82 +1,50 @@
-// `npm run bench` compares firecrest with ONNX Runtime Web. The report goes to stdout, progress to stderr.
-import { readFileSync } from "node:fs";
-import { availableParallelism, cpus, machine, type } from "node:os";
+// `npm run bench` compares firecrest with other runtimes. The report goes to stdout, progress to stderr.
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { availableParallelism, cpus, machine, tmpdir, type } from "node:os";
 import { join } from "node:path";
 import { build } from "../build/index.mjs";
-import { ensureModel } from "../models/zoo.mjs";
 import { ensurePackages, repositoryRoot, runTool } from "../setup/index.mjs";
-import { describeHost } from "./hosts.mjs";
+import { compare } from "./comparisons.mjs";
+import { describeHost, HOSTS } from "./hosts.mjs";
 import { readOptions, USAGE } from "./options.mjs";
 import { report } from "./report.mjs";
 import { reportScaling } from "./scaling.mjs";
 
-/** @typedef {ReturnType<typeof readOptions>} Options */
-
-/**
- * The engines take turns, so that a busy spell of the machine slows both.
- * @param {import("./hosts.mjs").Host} host
- * @param {Omit<import("./measure.mjs").Job, "engine">} job
- * @param {number} count
- */
-async function measureRounds(host, job, count) {
-  const rounds = [];
-  while (rounds.length < count) {
-    rounds.push({
-      firecrest: await host.measure({ ...job, engine: "firecrest" }),
-      ort: await host.measure({ ...job, engine: "ort" }),
-    });
-  }
-  return rounds;
+/** @param {string} name */
+function versionOf(name) {
+  return JSON.parse(readFileSync(join(repositoryRoot, "node_modules", name, "package.json"), "utf8")).version;
 }
 
-/** @param {Options} options */
-async function compareEngines({ workloads, hosts, threadCounts, rounds: count, seconds }) {
-  /** @type {import("./report.mjs").Comparison[]} */
-  const comparisons = [];
-  for (const [model, { title, maxDifference }] of workloads) {
-    const { folder, cases } = await ensureModel(model);
-    const inputs = cases[0]?.steps[0]?.inputs ?? {};
-    const modelLabel = `${title}, ${Object.values(inputs)[0]?.shape.join("x")}`;
-    for (const [hostName, host] of hosts) {
-      for (const threads of threadCounts) {
-        console.error(`Measuring ${title} in ${host.title}, threads: ${threads}`);
-        const rounds = await measureRounds(host, { folder, inputs, threads, seconds }, count);
-        const labels = [modelLabel, host.title, String(threads)];
-        comparisons.push({ model, host: hostName, threads, labels, maxDifference, rounds });
-      }
-    }
-  }
-  return comparisons;
-}
-
-/** @param {Options} options */
-async function describeConditions({ hosts, rounds }) {
-  const ort = JSON.parse(
-    readFileSync(join(repositoryRoot, "node_modules/onnxruntime-web/package.json"), "utf8"),
-  );
-  const versions = await Promise.all(hosts.map(([, host]) => describeHost(host)));
+/** @param {import("./comparisons.mjs").Findings} findings */
+async function describeConditions({ comparisons, growths }) {
+  const hosts = new Set([...comparisons, ...growths].map(({ host }) => host));
+  const software = await Promise.all([...hosts].map((host) => describeHost(HOSTS[host])));
+  software.push(`ORT Web ${versionOf("onnxruntime-web")}`);
+  if (comparisons.some(({ scores }) => scores.litert))
+    software.push(`LiteRT.js ${versionOf("@litertjs/core")}`);
   return [
     `Hardware: ${cpus()[0]?.model.trim()}, ${availableParallelism()} cores, ${type()} ${machine()}.`,
-    `Software: ${versions.join(", ")}, ORT Web ${ort.version}.`,
-    `Rounds: ${rounds}, of which the best counts. A ratio is ORT Web's figure over firecrest's.`,
+    `Software: ${software.join(", ")}.`,
+    "A ratio is the rival's figure over firecrest's. A difference is the relative L2 distance of their outputs.",
   ].join("\n");
 }
 
-/** @param {Options} options */
-async function reportEngines(options) {
+/** @param {import("./options.mjs").Options} options */
+async function reportComparisons(options) {
   await ensurePackages();
   if (options.build) await build();
-  const { markdown, failures } = report(await compareEngines(options));
-  console.log(`${await describeConditions(options)}\n\n${markdown}\n`);
+  const scratch = mkdtempSync(join(tmpdir(), "firecrest-bench-"));
+  const findings = await compare(options, scratch).finally(() => rmSync(scratch, { recursive: true }));
+  const { markdown, failures } = report(findings);
+  if (markdown) console.log(`${await describeConditions(findings)}\n\n${markdown}\n`);
   if (failures.length > 0) throw new Error(failures.join("\n"));
+  if (!markdown) throw new Error("These flags select nothing to measure.");
 }
 
 await runTool(async () => {
   const options = readOptions();
   if (options.help) return console.log(USAGE);
-  try {
-    if (options.parts.includes("engines")) await reportEngines(options);
-  } finally {
-    if (options.parts.includes("scaling")) await reportScaling();
-  }
+  // On its own, so that a failure here neither stops the next part nor is hidden by one there.
+  if (options.parts.some((part) => part !== "scaling")) await runTool(() => reportComparisons(options));
+  if (options.parts.includes("scaling")) await reportScaling();
 });

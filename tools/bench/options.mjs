@@ -1,23 +1,37 @@
-// The benchmark's flags.
+// The benchmark's flags, and what they leave to each workload.
 import { parseArgs } from "node:util";
 import { select } from "../models/command_line.mjs";
+import { ENGINES } from "./engines.mjs";
 import { HOSTS } from "./hosts.mjs";
-import { WORKLOADS } from "./suite.mjs";
+import { WORKLOADS } from "./workloads.mjs";
+
+/** @import { EngineName } from "./engines.mjs" */
+/** @typedef {ReturnType<typeof readOptions>} Options */
+
+const PARTS = { engines: true, growth: true, scaling: true };
+const HEADLINES = Object.keys(WORKLOADS).filter((name) => WORKLOADS[name].headline);
 
 export const USAGE = `Usage: npm run bench -- [FLAG...]
 
-Runs firecrest and ONNX Runtime Web in turn, and times the optimiser on graphs of two sizes.
-Fails if outputs differ or a target is missed.
+Runs firecrest and its rivals in turn. Fails if outputs differ or a target is missed.
 
-  --part NAME   engines, scaling (default: both)
-  --model NAME  ${Object.keys(WORKLOADS).join(", ")} (default: all)
-  --host NAME   ${Object.keys(HOSTS).join(", ")} (default: all)
-  --threads N   (default: 1 and 2)
-  --rounds N    Fresh starts of each engine (default: 3)
-  --seconds N   Of warm runs after each start (default: 2)
-  --no-build    Use dist/ as it is
+  --part NAME    engines  compares time, start-up, memory and download
+                 growth   times ten times the batch or the sequence
+                 scaling  times the optimiser on graphs of two sizes
+                 (default: all, but with --model not scaling)
+  --model NAME   ${Object.keys(WORKLOADS).join(", ")} (default: all)
+  --engine NAME  firecrest and ort always run. The others (default: all) are
+                 baseline  firecrest without relaxed SIMD, in Node on one thread
+                 stateful  firecrest keeping a decoder's cache
+                 litert    LiteRT.js, on resnet50 in Chromium
+  --host NAME    ${Object.keys(HOSTS).join(", ")} (default: node)
+  --threads N    (default: 1)
+  --rounds N     Fresh starts of each engine (default: 2)
+  --seconds N    Of warm runs after each start (default: 1)
+  --no-build     Use dist/ as it is
 
---part, --model, --host and --threads may be repeated.`;
+In the part "engines", ${HEADLINES.join(" and ")} default to every host, 1 and 2 threads, and 3 rounds.
+--part, --model, --engine, --host and --threads may be repeated.`;
 
 /**
  * @param {string} flag
@@ -28,27 +42,60 @@ function positiveInteger(flag, text) {
   return Number(text);
 }
 
-export function readOptions() {
+/**
+ * @param {string} noun
+ * @param {Record<string, unknown>} table
+ * @param {string[]} names
+ */
+const selectNames = (noun, table, names) => select(noun, table, names).map(([name]) => name);
+
+/** @param {string[]} [args] By default, those of this process. */
+export function readOptions(args) {
   const { values } = parseArgs({
+    args,
     options: {
-      part: { type: "string", multiple: true, default: [] },
-      model: { type: "string", multiple: true, default: [] },
-      host: { type: "string", multiple: true, default: [] },
-      threads: { type: "string", multiple: true, default: ["1", "2"] },
-      rounds: { type: "string", default: "3" },
-      seconds: { type: "string", default: "2" },
+      part: { type: "string", multiple: true },
+      model: { type: "string", multiple: true },
+      engine: { type: "string", multiple: true, default: [] },
+      host: { type: "string", multiple: true },
+      threads: { type: "string", multiple: true },
+      rounds: { type: "string" },
+      seconds: { type: "string", default: "1" },
       "no-build": { type: "boolean" },
       help: { type: "boolean" },
     },
   });
   return {
-    parts: select("part", { engines: true, scaling: true }, values.part).map(([name]) => name),
-    workloads: select("model", WORKLOADS, values.model),
-    hosts: select("host", HOSTS, values.host),
-    threadCounts: values.threads.map((text) => positiveInteger("threads", text)),
-    rounds: positiveInteger("rounds", values.rounds),
+    parts: selectNames("part", PARTS, values.part ?? (values.model ? ["engines", "growth"] : [])),
+    models: selectNames("model", WORKLOADS, values.model ?? []),
+    engines: selectNames("engine", ENGINES, values.engine),
+    hosts: values.host && selectNames("host", HOSTS, values.host),
+    threadCounts: values.threads?.map((text) => positiveInteger("threads", text)),
+    rounds: values.rounds === undefined ? undefined : positiveInteger("rounds", values.rounds),
     seconds: positiveInteger("seconds", values.seconds),
     build: !values["no-build"],
     help: values.help,
   };
+}
+
+/**
+ * The contests to hold on a workload.
+ * @param {Pick<import("./workloads.mjs").Workload, "headline" | "extraEngines">} workload
+ * @param {Options} options
+ * @returns {({ host: string } & import("./contest.mjs").Rules)[]}
+ */
+export function scheduleOf({ headline, extraEngines = [] }, options) {
+  const hosts = options.hosts ?? (headline ? Object.keys(HOSTS) : ["node"]);
+  const threadCounts = options.threadCounts ?? (headline ? [1, 2] : [1]);
+  const rounds = options.rounds ?? (headline ? 3 : 2);
+  return hosts.flatMap((host) =>
+    threadCounts.map((threads) => {
+      /** @type {EngineName[]} */
+      const others = extraEngines.filter((engine) => engine !== "litert" || host === "chromium");
+      if (host === "node" && threads === 1) others.push("baseline");
+      /** @type {EngineName[]} */
+      const engines = ["firecrest", "ort", ...others.filter((engine) => options.engines.includes(engine))];
+      return { host, threads, engines, rounds, seconds: options.seconds };
+    }),
+  );
 }
