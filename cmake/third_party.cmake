@@ -28,5 +28,5 @@ if(FIRECREST_TESTS)
   target_include_directories(googletest SYSTEM
     PUBLIC ${root}/googletest/include ${root}/googlemock/include
     PRIVATE ${root}/googletest ${root}/googlemock)
-  target_compile_options(googletest PRIVATE -O0)
+  target_compile_options(googletest PRIVATE -O0 -fno-lto)
 endif()

@@ -13,7 +13,8 @@ endfunction()
 add_core_library(base)
 add_core_library(shape USES base)
 add_core_library(graph USES shape)
-add_core_library(kernels USES base OPTIONS ${vector_features} WASM_OPTIMIZATION -O3)
+# Kernels are compiled alone, so that the linker's pursuit of size leaves their loops as they were tuned.
+add_core_library(kernels USES base OPTIONS ${vector_features} -fno-lto WASM_OPTIMIZATION -O3)
 # Integer operators wrap on overflow, as they do in other ONNX runtimes.
 add_core_library(ops USES graph kernels OPTIONS -fwrapv)
 if(EMSCRIPTEN)

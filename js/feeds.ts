@@ -25,7 +25,9 @@ export function orderFeeds(feeds: unknown, inputs: readonly Signature[], kept: R
   return inputs.map((input, index) => {
     const value = values[index];
     if (value === undefined || value === null) {
-      return input.optional || kept.has(index) ? null : refuseNames(`The model's input "${input.name}" is missing`);
+      return input.optional || kept.has(index)
+        ? null
+        : refuseNames(`The model's input "${input.name}" is missing`);
     }
     const fault = input.sequence ? sequenceFault(value, input) : itemFault(value, input);
     if (fault) refuse(`Input "${input.name}" ${fault}; the model expects ${describeType(input)}.`);

@@ -33,7 +33,9 @@ export class QueuedModel implements Model {
       ),
     );
     this.#keptInputs = new Set(engine.state.map(({ input }) => input));
-    this.#usualOutputs = engine.outputs.flatMap(({ name }, index) => (Object.hasOwn(this.state, name) ? [] : index));
+    this.#usualOutputs = engine.outputs.flatMap(({ name }, index) =>
+      Object.hasOwn(this.state, name) ? [] : index,
+    );
     this.backend = engine.backend;
     this.threads = engine.threads;
     forgottenModels.register(this, engine, this);

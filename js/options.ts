@@ -36,7 +36,8 @@ const LOAD_RULES: Record<keyof LoadOptions, Rule> = {
     expected: "true, false or an object from names of outputs to names of inputs",
     accepts: (value) =>
       typeof value === "boolean" ||
-      (classOf(value) === "Object" && Object.values(value as object).every((name) => typeof name === "string")),
+      (classOf(value) === "Object" &&
+        Object.values(value as object).every((name) => typeof name === "string")),
   },
   simd: oneOf("auto", "baseline", "relaxed"),
   signal,

@@ -20,7 +20,7 @@ endif()
 add_executable(firecrest_tests ${tests} ${support})
 target_link_libraries(firecrest_tests PRIVATE firecrest_runtime firecrest_format googletest)
 # Test bodies are long to compile and quick to run.
-target_compile_options(firecrest_tests PRIVATE -O0)
+target_compile_options(firecrest_tests PRIVATE -O0 -fno-lto)
 
 if(EMSCRIPTEN)
   set_target_properties(firecrest_tests PROPERTIES EXCLUDE_FROM_ALL ON)

@@ -17,7 +17,7 @@ foreach(edition lean full)
 endforeach()
 
 target_link_options(firecrest_bindings INTERFACE
-  -O3
+  -Oz
   --no-entry
   --js-library=${CMAKE_CURRENT_SOURCE_DIR}/threading.js
   # This keeps the names of imports and exports. Minified ones would differ between the binaries, which

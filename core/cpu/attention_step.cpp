@@ -88,7 +88,8 @@ class RotateHalvesStep final : public Step {
         const auto of = [&](const HeadRows& operand) {
           return operand.at(item / rows / heads, item / rows % heads, item % rows);
         };
-        rotate_halves(of(x), of(cosines), of(sines), size / 2, static_cast<float*>(call.outputs[0].data) + item * size);
+        rotate_halves(of(x), of(cosines), of(sines), size / 2,
+                      static_cast<float*>(call.outputs[0].data) + item * size);
       }
     });
   }
@@ -116,7 +117,8 @@ StepPointer make_attention_step(const Operator& op, const ThreadPool& pool) {
   if (!is_all_float32(op)) return nullptr;
   for (const auto& [type, describe] : attentions) {
     const char* appending = appending_form(type);
-    if (op.is(type) || (appending && op.is(appending))) return std::make_unique<AttentionStep>(describe, pool);
+    if (op.is(type) || (appending && op.is(appending)))
+      return std::make_unique<AttentionStep>(describe, pool);
   }
   if (op.is("RotateHalves")) return std::make_unique<RotateHalvesStep>(pool);
   return op.def().name == "RotaryEmbedding" ? std::make_unique<RotaryStep>(pool) : nullptr;

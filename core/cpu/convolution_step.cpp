@@ -17,7 +17,9 @@ PackedFilters pack_filters(const Operator& op) {
   const size_t channels = shape[1];
   // Empty weights may claim a kernel of any size.
   const size_t taps = weights.view().count() == 0 ? 1 : shape[2] * shape[3];
-  return {floats_of(weights.view()), {groups, static_cast<size_t>(shape[0]) / groups, channels, taps}, {taps, channels * taps}};
+  return {floats_of(weights.view()),
+          {groups, static_cast<size_t>(shape[0]) / groups, channels, taps},
+          {taps, channels * taps}};
 }
 
 class ConvolutionStep final : public Step {

@@ -79,7 +79,8 @@ class SparseDepthwiseStep final : public Step {
                        [&](size_t begin, size_t end) {
                          for (size_t line = begin; line < end; ++line) {
                            for (size_t column = 0; column < width; column += strip_pixels)
-                             run_strip(floats_of(call.inputs[0]), line, column, output.at(line * width + column, 0));
+                             run_strip(floats_of(call.inputs[0]), line, column,
+                                       output.at(line * width + column, 0));
                          }
                        });
   }
@@ -110,8 +111,8 @@ class SparseDepthwiseStep final : public Step {
     constexpr auto convolve = xnn_f32_dwconv_ukernel_9p8c__wasmsimd;
 #endif
     const xnn_f32_default_params none{};
-    convolve(channels, count, &taps[0][0][0], weights_.panels(0, 0, channels).data, output.result, sizeof taps[0], 0, 0,
-             zeros_.data(), &none);
+    convolve(channels, count, &taps[0][0][0], weights_.panels(0, 0, channels).data, output.result,
+             sizeof taps[0], 0, 0, zeros_.data(), &none);
     // XNNPACK's own clamp would turn NaN into a number.
     if (output.residual || !clamp_.is_identity())
       add_and_clamp({output.result, count * channels}, output.residual, clamp_);
@@ -131,7 +132,8 @@ bool is_sparse(const Operator& op) {
   };
   const Ints& shape = op.input(weights_input).constant()->shape();
   const Variable* bias = op.optional_input(bias_input);
-  return shape[2] == 3 && shape[3] == 3 && (skips("strides") || skips("dilations")) && (!bias || bias->constant());
+  return shape[2] == 3 && shape[3] == 3 && (skips("strides") || skips("dilations")) &&
+         (!bias || bias->constant());
 }
 
 }  // namespace

@@ -8,7 +8,8 @@ namespace firecrest {
 /// Cuts a direct convolution into blocks that suit the caches and the threads.
 class DirectProduct {
  public:
-  DirectProduct(const PackedFilters& filters, const ImageWindow& window, size_t batch, const ThreadPool& pool);
+  DirectProduct(const PackedFilters& filters, const ImageWindow& window, size_t batch,
+                const ThreadPool& pool);
   /// The product with a matrix of so many rows. It needs no scratch.
   static DirectProduct of_rows(const PackedFilters& filters, size_t rows, const ThreadPool& pool);
 

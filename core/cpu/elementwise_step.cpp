@@ -18,7 +18,8 @@ class ElementwiseStep final : public Step {
       std::ranges::copy(sources, links_.back().sources.begin());
     }
     input_count_ = chain.input_count;
-    for (const float scalar : chain.scalars) scalars_.push_back(make_tensor<double>(loop_dtype, {}, {scalar}));
+    for (const float scalar : chain.scalars)
+      scalars_.push_back(make_tensor<double>(loop_dtype, {}, {scalar}));
     operands_.resize(chain.operand_count());
     std::ranges::transform(scalars_, operands_.begin() + input_count_, &Tensor::view);
   }

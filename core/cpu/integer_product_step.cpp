@@ -49,8 +49,9 @@ class IntegerProductStep final : public Step {
     const Tensor zero_points = zero ? zero->constant()->load() : Tensor();
     const Tensor loaded = weights->load();
     if (simd::has_byte_dot && packed_shape[0] == 1 && suits_byte_dot(op)) {
-      dot_filters_ = DotFilters::pack(product_.filters, static_cast<const uint8_t*>(loaded.view().data),
-                                      zero_points_of(loaded.dtype(), zero_points.view()), simd::probe_byte_dot());
+      dot_filters_ =
+          DotFilters::pack(product_.filters, static_cast<const uint8_t*>(loaded.view().data),
+                           zero_points_of(loaded.dtype(), zero_points.view()), simd::probe_byte_dot());
     }
     if (dot_filters_) {
       product_.dot_filters = &*dot_filters_;
@@ -60,7 +61,9 @@ class IntegerProductStep final : public Step {
     pack(loaded.view(), zero_points.view(), packed_.elements<int8_t>().data(), 0, panel_count_);
   }
 
-  bool has_absorbed(size_t input) const override { return input == quantized::w && (dot_filters_ || packed_.view().present()); }
+  bool has_absorbed(size_t input) const override {
+    return input == quantized::w && (dot_filters_ || packed_.view().present());
+  }
 
   size_t reshape(const KernelCall& call) override {
     const Ints packed_shape = arrange_filters(call.inputs[quantized::w].shape, call.attributes);
@@ -81,12 +84,14 @@ class IntegerProductStep final : public Step {
     const ZeroPoints zero_points = zero_points_of(x.dtype, call.inputs[quantized::x_zero]);
     auto* centred = reinterpret_cast<int16_t*>(scratch);
     const size_t line_size = product_.window.columns.padded_input() * product_.window.channels;
-    pool_.parallel_for(
-        images_ * product_.window.rows.padded_input(), line_size / 4, [&](size_t begin, size_t end) {
-          const auto* bytes = static_cast<const uint8_t*>(x.data);
-          if (!has_dot_filters()) return centre_rows(product_.window, bytes, zero_points, centred, begin, end);
-          pad_byte_rows(product_.window, bytes, zero_points, dot_filters_->flip(), reinterpret_cast<uint8_t*>(scratch), begin, end);
-        });
+    pool_.parallel_for(images_ * product_.window.rows.padded_input(), line_size / 4,
+                       [&](size_t begin, size_t end) {
+                         const auto* bytes = static_cast<const uint8_t*>(x.data);
+                         if (!has_dot_filters())
+                           return centre_rows(product_.window, bytes, zero_points, centred, begin, end);
+                         pad_byte_rows(product_.window, bytes, zero_points, dot_filters_->flip(),
+                                       reinterpret_cast<uint8_t*>(scratch), begin, end);
+                       });
 
     const size_t panel_bytes = product_.filters.panel_bytes();
     auto* packed = static_cast<int8_t*>(packed_.view().data);

@@ -108,7 +108,8 @@ StepPointer make_matmul_step(const Operator& op, const ThreadPool& pool) {
   if (op.is("Linear")) {
     // With a rank for every input, inference has checked the bias against the weights.
     const bool is_checked = op.output().shape().has_value();
-    return is_checked && op.input(weights_input).constant() ? std::make_unique<LinearStep>(op, pool) : nullptr;
+    return is_checked && op.input(weights_input).constant() ? std::make_unique<LinearStep>(op, pool)
+                                                            : nullptr;
   }
   if ((!op.is("MatMul") && !op.is("Gemm")) || op.input(0).dtype() != DType::float32) return nullptr;
   if (op.is("Gemm")) return std::make_unique<GemmStep>(op, pool);

@@ -35,7 +35,9 @@ void ThreadPool::split(size_t count, size_t item_cost, const void* context, Task
   };
   pthreadpool_parallelize_1d_with_thread(
       pool_.get(),
-      [](void* runner, size_t thread, size_t index) { (*static_cast<decltype(run)*>(runner))(thread, index); },
+      [](void* runner, size_t thread, size_t index) {
+        (*static_cast<decltype(run)*>(runner))(thread, index);
+      },
       &run, pieces(count, range), 0);
 }
 

@@ -25,7 +25,8 @@ class ThreadPool {
 
   /// The same for `body(item, own)`, where `own` is the calling thread's share of `scratch`.
   template <typename Body>
-  void for_each(size_t count, size_t item_cost, std::byte* scratch, size_t bytes_each, const Body& body) const {
+  void for_each(size_t count, size_t item_cost, std::byte* scratch, size_t bytes_each,
+                const Body& body) const {
     const auto run = [&](size_t begin, size_t end, size_t thread) {
       for (size_t item = begin; item < end; ++item) body(item, scratch + thread * share_of(bytes_each));
     };

@@ -25,7 +25,8 @@ void mask_each(const Element* mask, size_t step, size_t count, float* scores, Ma
   for (; step == 1 && key + lanes <= count; key += lanes)
     simd::store(scores + key, masked(simd::load(scores + key), simd::load_as<Elements>(mask + key), key));
 #pragma GCC unroll 1
-  for (; key < count; ++key) scores[key] = masked(simd::splat(scores[key]), Elements{} + mask[key * step], key)[0];
+  for (; key < count; ++key)
+    scores[key] = masked(simd::splat(scores[key]), Elements{} + mask[key * step], key)[0];
 }
 
 }  // namespace
@@ -61,7 +62,9 @@ void Attention::apply_masks(size_t sequence, size_t head, size_t query, size_t f
     if (mask.kind == Kind::bias) {
       const F32x4 hiding = simd::splat(zeroes_blind_queries ? -FLT_MAX : -INFINITY);
       mask_each(static_cast<const float*>(mask.data) + start, step, count, scores,
-                [=](F32x4 given, F32x4 bias, size_t) { return given + simd::select(bias == hiding, hidden, bias); });
+                [=](F32x4 given, F32x4 bias, size_t) {
+                  return given + simd::select(bias == hiding, hidden, bias);
+                });
     } else if (mask.kind == Kind::padding || mask.kind == Kind::length) {
       const int counts = mask.kind == Kind::length ? -1 : 0;
       mask_each(static_cast<const int32_t*>(mask.data) + start, step, count, scores,
@@ -102,7 +105,8 @@ void Attention::make_ready(const AttentionOperand& operand, size_t sequence, siz
   float* into = operand.ready.at(sequence, head, 0);
   const size_t stride = operand.ready.row_stride;
   if (operand.past.data != operand.ready.data) {
-    for (size_t row = 0; row < kept; ++row) copy_floats(operand.past.at(sequence, head, row), size, into + row * stride);
+    for (size_t row = 0; row < kept; ++row)
+      copy_floats(operand.past.at(sequence, head, row), size, into + row * stride);
   }
   into += kept * stride;
   for (size_t row = 0; row < operand.rows; ++row, into += stride) {
@@ -116,7 +120,8 @@ void Attention::make_ready(const AttentionOperand& operand, size_t sequence, siz
       copy_floats(from, size, into);
     }
   }
-  for (size_t row = kept + operand.rows; row < operand.capacity; ++row, into += stride) zero_floats(size, into);
+  for (size_t row = kept + operand.rows; row < operand.capacity; ++row, into += stride)
+    zero_floats(size, into);
 }
 
 }  // namespace firecrest

@@ -38,7 +38,8 @@ void multiply_query(const float* query, const float* keys, size_t stride, size_t
     simd::transpose(sums);
     F32x4 products = (sums[0] + sums[1]) + (sums[2] + sums[3]);
 #pragma GCC unroll 1
-    for (size_t i = whole; i < size; ++i) products += F32x4{key[0][i], key[1][i], key[2][i], key[3][i]} * query[i];
+    for (size_t i = whole; i < size; ++i)
+      products += F32x4{key[0][i], key[1][i], key[2][i], key[3][i]} * query[i];
     simd::store(into + first, products);
   }
 }
@@ -53,7 +54,8 @@ void add_weighted(const float* weights, const float* values, size_t stride, size
 #pragma GCC unroll 1
     for (size_t key = 0; key < count; ++key, value += stride) {
       for (size_t part = 0; part < 4; ++part)
-        sums[part] = simd::multiply_add(simd::splat(weights[key]), simd::load(value + part * lanes), sums[part]);
+        sums[part] =
+            simd::multiply_add(simd::splat(weights[key]), simd::load(value + part * lanes), sums[part]);
     }
     for (size_t part = 0; part < 4; ++part) simd::store(into + i + part * lanes, sums[part]);
   }
@@ -118,7 +120,8 @@ class AttentionBands::Band {
       row.keys = a_.visible_keys(sequence_, row.query);
       const float sink = a_.sinks ? a_.sinks[row.head] : a_.has_sink ? 0 : -INFINITY;
       row.softmax = {std::max(sink, -FLT_MAX), sink == -INFINITY ? 0.0F : 1.0F};
-      if (a_.score_stage != ScoreStage::none) std::fill_n(place(a_.scores, row), a_.scores.row_stride, -INFINITY);
+      if (a_.score_stage != ScoreStage::none)
+        std::fill_n(place(a_.scores, row), a_.scores.row_stride, -INFINITY);
     }
   }
 
@@ -130,7 +133,8 @@ class AttentionBands::Band {
       for (size_t row = 0, rows = 0; row < count_; row += rows) {
         rows = next_tile_rows(count_ - row);
         const auto [tile_begin, tile_end] = keys_for(row, rows);
-        if (tile_begin < key + count && tile_end > key) attend_tile(row, rows, key, std::min(count, tile_end - key));
+        if (tile_begin < key + count && tile_end > key)
+          attend_tile(row, rows, key, std::min(count, tile_end - key));
       }
     }
     for (size_t row = 0; row < count_; ++row) finish(rows_[row], sums_ + row * sums_stride_);
@@ -174,7 +178,8 @@ class AttentionBands::Band {
     for (size_t i = 0; i < rows; ++i) {
       starts[i] = place(a_.queries.ready, rows_[first_row + i]);
       if (!has_panels())
-        multiply_query(starts[i], key_at(first_key), a_.keys.ready.row_stride, count, size, scores_ + i * block_keys_);
+        multiply_query(starts[i], key_at(first_key), a_.keys.ready.row_stride, count, size,
+                       scores_ + i * block_keys_);
     }
     if (has_panels()) {
       multiply_tile(starts, rows, {keys_, round_up(count, panel_columns), size, 1, size * panel_columns},
@@ -192,7 +197,8 @@ class AttentionBands::Band {
       if (shrinking != 1) scale_row(sums + i * sums_stride_, a_.values.size, shrinking);
       starts[i] = scores;
       if (!has_panels())
-        add_weighted(scores, value_at(first_key), a_.values.ready.row_stride, seen, a_.values.size, sums + i * sums_stride_);
+        add_weighted(scores, value_at(first_key), a_.values.ready.row_stride, seen, a_.values.size,
+                     sums + i * sums_stride_);
     }
     if (has_panels()) {
       multiply_tile(starts, rows,
@@ -230,7 +236,8 @@ class AttentionBands::Band {
     if (a_.score_stage != ScoreStage::weights) return;
     float* weights = place(a_.scores, row);
 #pragma GCC unroll 1
-    for (size_t key = 0; key < a_.scores.row_stride; ++key) weights[key] = std::exp(weights[key] - largest) * factor;
+    for (size_t key = 0; key < a_.scores.row_stride; ++key)
+      weights[key] = std::exp(weights[key] - largest) * factor;
   }
 
   const Attention& a_;
@@ -253,7 +260,8 @@ AttentionBands::AttentionBands(const Attention& attention, size_t wanted)
   const size_t tiles = std::max<size_t>(pieces(rows_, max_tile_rows), 1);
   const size_t limit = std::clamp<size_t>(tiles / pieces(wanted, heads), 4, max_band_rows / max_tile_rows);
   band_rows_ = even_piece(tiles, limit) * max_tile_rows;
-  block_keys_ = round_up(even_piece(std::max<size_t>(attention.keys.capacity, 1), max_block_keys), panel_columns);
+  block_keys_ =
+      round_up(even_piece(std::max<size_t>(attention.keys.capacity, 1), max_block_keys), panel_columns);
 }
 
 size_t AttentionBands::count() const {
@@ -267,7 +275,8 @@ size_t AttentionBands::cost() const {
 
 size_t AttentionBands::scratch_bytes() const {
   const int64_t value_size = round_up(attention_.values.size, strip);
-  const int64_t floats = (max_tile_rows + attention_.keys.size + value_size) * block_keys_ + band_rows_ * value_size;
+  const int64_t floats =
+      (max_tile_rows + attention_.keys.size + value_size) * block_keys_ + band_rows_ * value_size;
   return byte_size(DType::float32, {&floats, 1});
 }
 

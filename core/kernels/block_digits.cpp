@@ -1,6 +1,6 @@
-// One row times packed 4-bit or 8-bit weights, in integers. Each short stretch of the row is scaled to 23 bits,
-// which is as fine as its largest float, and is cut into three signed bytes. The weights are read as nibbles,
-// for which the products of bytes are exact on every machine.
+// One row times packed 4-bit or 8-bit weights, in integers. Each short stretch of the row is scaled to 23
+// bits, which is as fine as its largest float, and is cut into three signed bytes. The weights are read as
+// nibbles, for which the products of bytes are exact on every machine.
 
 #include "core/kernels/block_weights.h"
 #include "core/kernels/panel.h"
@@ -27,7 +27,8 @@ PanelRow line_factors(const float* a, size_t k, size_t depth, size_t bits) {
   const PanelRow values = load_row(a + std::min(k, depth), count);
   if (bits == 4) return values;
   const F32x4 high = values.low * 16;
-  return {__builtin_shufflevector(values.low, high, 0, 4, 1, 5), __builtin_shufflevector(values.low, high, 2, 6, 3, 7)};
+  return {__builtin_shufflevector(values.low, high, 0, 4, 1, 5),
+          __builtin_shufflevector(values.low, high, 2, 6, 3, 7)};
 }
 
 /// The lowest three bytes of each lane are the digits.
@@ -40,7 +41,8 @@ simd::U8x16 to_digits(F32x4 x, float factor) {
 /// The sums of one stretch, for half of a panel.
 template <bool InPairs>
 struct DigitSums {
-  [[gnu::always_inline]] void add(size_t digit, I32x4 even, I32x4 even_nibbles, I32x4 odd, I32x4 odd_nibbles) {
+  [[gnu::always_inline]] void add(size_t digit, I32x4 even, I32x4 even_nibbles, I32x4 odd,
+                                  I32x4 odd_nibbles) {
     U32x4& sum = sums[digit];
     if constexpr (InPairs) {
       sum = reinterpret_cast<U32x4>(reinterpret_cast<I16x8>(sum) + (simd::dot_byte_pairs(even, even_nibbles) +
@@ -55,7 +57,8 @@ struct DigitSums {
   [[gnu::always_inline]] F32x4 total() const {
     const auto widened = [&](size_t digit) {
       if (!InPairs) return sums[digit];
-      return simd::dot_pairs(reinterpret_cast<I16x8>(sums[digit]), reinterpret_cast<I16x8>(simd::hoisted_words(0x10001)));
+      return simd::dot_pairs(reinterpret_cast<I16x8>(sums[digit]),
+                             reinterpret_cast<I16x8>(simd::hoisted_words(0x10001)));
     };
     return simd::to_floats(widened(0) + (widened(1) << 8) + (widened(2) << 16));
   }
@@ -65,7 +68,9 @@ struct DigitSums {
 
 }  // namespace
 
-size_t BlockWeights::stretch_lines() const { return field_lines() % max_stretch_lines == 0 ? max_stretch_lines : 2; }
+size_t BlockWeights::stretch_lines() const {
+  return field_lines() % max_stretch_lines == 0 ? max_stretch_lines : 2;
+}
 
 size_t BlockWeights::digit_words() const {
   return blocks_ * (field_lines() * line_words + field_lines() / stretch_lines() + 1);
@@ -92,7 +97,8 @@ void BlockWeights::prepare_digits(const float* a, float* prepared) const {
       for (size_t line = 0; line < lines; ++line, prepared += line_words) {
         const simd::U8x16 low = to_digits(factors[line].low, 1 / unit);
         const simd::U8x16 high = to_digits(factors[line].high, 1 / unit);
-        const simd::U8x16 first = __builtin_shufflevector(low, high, 0, 8, 16, 24, 4, 12, 20, 28, 1, 9, 17, 25, 5, 13, 21, 29);
+        const simd::U8x16 first =
+            __builtin_shufflevector(low, high, 0, 8, 16, 24, 4, 12, 20, 28, 1, 9, 17, 25, 5, 13, 21, 29);
         const simd::U8x8 last = __builtin_shufflevector(low, high, 2, 10, 18, 26, 6, 14, 22, 30);
         std::memcpy(prepared, &first, sizeof first);
         std::memcpy(prepared + lanes, &last, sizeof last);
@@ -116,11 +122,13 @@ PanelRow BlockWeights::multiply_digits(const float* prepared, size_t first_colum
       DigitSums<InPairs> low;
       DigitSums<InPairs> high;
 #pragma GCC unroll 1
-      for (const uint32_t* end = line + stretch_words; line != end; line += panel_columns, prepared += line_words) {
+      for (const uint32_t* end = line + stretch_words; line != end;
+           line += panel_columns, prepared += line_words) {
         simd::pin(line);
         simd::pin(prepared);
         const I32x4 words[] = {simd::load_as<I32x4>(line), simd::load_as<I32x4>(line + lanes)};
-        const I32x4 nibbles[] = {words[0] & mask, words[0] >> 4 & mask, words[1] & mask, words[1] >> 4 & mask};
+        const I32x4 nibbles[] = {words[0] & mask, words[0] >> 4 & mask, words[1] & mask,
+                                 words[1] >> 4 & mask};
         for (size_t digit = 0; digit < digits; ++digit) {
           const I32x4 even = simd::splat_quad(prepared + 2 * digit);
           const I32x4 odd = simd::splat_quad(prepared + 2 * digit + 1);
@@ -129,7 +137,8 @@ PanelRow BlockWeights::multiply_digits(const float* prepared, size_t first_colum
         }
       }
       const F32x4 unit = simd::splat(*prepared++);
-      dot = {simd::multiply_add(low.total(), unit, dot.low), simd::multiply_add(high.total(), unit, dot.high)};
+      dot = {simd::multiply_add(low.total(), unit, dot.low),
+             simd::multiply_add(high.total(), unit, dot.high)};
     }
     add_block(block, dot, *prepared++, total);
   }

@@ -20,7 +20,8 @@ PanelRow load_bias(const float* bias, size_t first_column, size_t width) {
 /// The sum of field times factor over some lines. A field is masked where it lies in its half of the word,
 /// and the factor makes up for that, which saves a shift for each.
 template <size_t Bits>
-[[gnu::always_inline]] inline PanelRow dot_fields(const uint32_t* line, const uint32_t* end, const float* factors) {
+[[gnu::always_inline]] inline PanelRow dot_fields(const uint32_t* line, const uint32_t* end,
+                                                  const float* factors) {
   constexpr size_t half = 16 / Bits;
   PanelRow sums[2] = {};
 #pragma GCC unroll 1
@@ -64,7 +65,7 @@ BlockWeights::BlockWeights(const BlockedRows& columns, size_t count, simd::ByteD
       blocks_(columns.blocks()),
       has_zero_points_(columns.real_zero_points || columns.zero_points.bytes),
       usual_zero_point_(columns.usual_zero_point),
- byte_dot_(byte_dot) {
+      byte_dot_(byte_dot) {
   const size_t padded = (count + panel_columns - 1) / panel_columns * panel_columns;
   packed_ = Buffer(byte_size(
       DType::uint32, Ints{static_cast<int64_t>(padded), static_cast<int64_t>(blocks_ * block_lines())}));

@@ -82,10 +82,12 @@ class BlockWeights {
   uint32_t* block_at(size_t first_column, size_t block) const;
 
   /// Adds a block's products with a row, given those of its bare fields, and the sum of that part of the row.
-  [[gnu::always_inline]] void add_block(const uint32_t* block, PanelRow dot, float sum, PanelRow& total) const {
+  [[gnu::always_inline]] void add_block(const uint32_t* block, PanelRow dot, float sum,
+                                        PanelRow& total) const {
     const auto scales = simd::load_as<PanelRow>(block);
     const simd::F32x4 usual = simd::splat(usual_zero_point_);
-    const auto zeros = has_zero_points_ ? simd::load_as<PanelRow>(block + panel_columns) : PanelRow{usual, usual};
+    const auto zeros =
+        has_zero_points_ ? simd::load_as<PanelRow>(block + panel_columns) : PanelRow{usual, usual};
     total = {simd::multiply_add(dot.low - zeros.low * sum, scales.low, total.low),
              simd::multiply_add(dot.high - zeros.high * sum, scales.high, total.high)};
   }

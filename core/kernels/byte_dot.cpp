@@ -8,14 +8,15 @@ using Quad = int8_t[4];
 /// Whether the instruction gives the true sums for these weights, with each of some extreme bytes.
 bool is_exact(ByteDot form, const Quad& weights) {
   static constexpr uint8_t byte_quads[][4] = {{255, 255, 255, 255}, {128, 128, 128, 128}, {0, 255, 127, 129}};
-  return std::ranges::all_of(byte_quads, [&](const uint8_t(&bytes)[4]) {
+  return std::ranges::all_of(byte_quads, [&](const uint8_t (&bytes)[4]) {
     int expected = 0;
     for (size_t i = 0; i < 4; ++i)
       expected += weights[i] * (form == ByteDot::signed_quads ? static_cast<int8_t>(bytes[i]) : bytes[i]);
     // Opaque, so that no compiler answers for the machine.
     const I32x4 a = splat_quad(weights) | opaque_zeros;
     const I32x4 b = splat_quad(bytes) | opaque_zeros;
-    if (form != ByteDot::unsigned_pairs) return static_cast<int>(dot_byte_quads(a, b, U32x4{}, form)[0]) == expected;
+    if (form != ByteDot::unsigned_pairs)
+      return static_cast<int>(dot_byte_quads(a, b, U32x4{}, form)[0]) == expected;
     const I16x8 pairs = dot_byte_pairs(a, b);
     return pairs[0] + pairs[1] == expected;
   });

@@ -4,8 +4,8 @@
 
 #include "core/kernels/simd_bytes.h"
 
-// Relaxed SIMD's products of bytes. The first operand is signed. The specification fixes the result only where
-// the second is below 128. Natively they are imitated, so that the kernels run under the sanitizers.
+// Relaxed SIMD's products of bytes. The first operand is signed. The specification fixes the result only
+// where the second is below 128. Natively they are imitated, so that the kernels run under the sanitizers.
 
 namespace firecrest::simd {
 
@@ -38,7 +38,8 @@ inline I16x8 dot_byte_pairs(I32x4 a, I32x4 b) {
     return static_cast<int8_t>(reinterpret_cast<U8x16>(a)[i]) * reinterpret_cast<U8x16>(b)[i];
   };
   I16x8 sums{};
-  for (size_t i = 0; i < 2 * lanes; ++i) sums[i] = std::clamp(product(2 * i) + product(2 * i + 1), -32768, 32767);
+  for (size_t i = 0; i < 2 * lanes; ++i)
+    sums[i] = std::clamp(product(2 * i) + product(2 * i + 1), -32768, 32767);
   return sums;
 #endif
 }
@@ -46,7 +47,8 @@ inline I16x8 dot_byte_pairs(I32x4 a, I32x4 b) {
 /// Adds four neighbouring products to each sum. `imitated` matters only natively.
 inline U32x4 dot_byte_quads(I32x4 a, I32x4 b, U32x4 sums, [[maybe_unused]] ByteDot imitated) {
 #ifdef __wasm_relaxed_simd__
-  return reinterpret_cast<U32x4>(wasm_i32x4_relaxed_dot_i8x16_i7x16_add(a, b, reinterpret_cast<v128_t>(sums)));
+  return reinterpret_cast<U32x4>(
+      wasm_i32x4_relaxed_dot_i8x16_i7x16_add(a, b, reinterpret_cast<v128_t>(sums)));
 #else
   for (size_t i = 0; i < 4 * lanes; ++i) {
     const uint8_t byte = reinterpret_cast<U8x16>(b)[i];

@@ -42,7 +42,8 @@ void convolve_row(const float* corner, size_t stride, size_t count, std::span<co
     }
     if (width == panel_columns && first + pixels_at_once <= count) {
 #pragma GCC unroll 4
-      for (size_t i = 0; i < pixels_at_once; ++i) output.write((first + i) * output.stride, panel_columns, sums[i]);
+      for (size_t i = 0; i < pixels_at_once; ++i)
+        output.write((first + i) * output.stride, panel_columns, sums[i]);
       continue;
     }
     const PanelRow rest[pixels_at_once] = {sums[0], sums[1], sums[2], sums[3]};
@@ -54,7 +55,8 @@ void convolve_row(const float* corner, size_t stride, size_t count, std::span<co
 
 }  // namespace
 
-DepthwiseConvolution::DepthwiseConvolution(const PackedFilters& weights, const ImageWindow& window, size_t batch)
+DepthwiseConvolution::DepthwiseConvolution(const PackedFilters& weights, const ImageWindow& window,
+                                           size_t batch)
     : weights_(weights), window_(window), batch_(batch) {
   const auto& [rows, columns, channels] = window;
   const int64_t width = extent(columns, columns.output);
@@ -62,7 +64,8 @@ DepthwiseConvolution::DepthwiseConvolution(const PackedFilters& weights, const I
   // But a band that is low for its kernel copies most rows several times.
   constexpr int64_t plane_pixels = 768;
   const int64_t fitting = (plane_pixels / width - extent(rows, 1)) / rows.stride + 1;
-  band_rows_ = even_piece(rows.output, std::min(std::max(fitting, 2 * extent(rows, 1) / rows.stride + 1), rows.output));
+  band_rows_ = even_piece(rows.output,
+                          std::min(std::max(fitting, 2 * extent(rows, 1) / rows.stride + 1), rows.output));
   scratch_bytes_ = byte_size(DType::float32, Ints{plane_rows(band_rows_), width, panel_columns});
   scratch_bytes_ = byte_size(DType::uint8, Ints{static_cast<int64_t>(scratch_bytes_) +
                                                 std::min<int64_t>(columns.stride, INT32_MAX) *
@@ -71,11 +74,14 @@ DepthwiseConvolution::DepthwiseConvolution(const PackedFilters& weights, const I
   tap_offsets_.resize(rows.kernel * columns.kernel);
   for (size_t tap = 0; tap < tap_offsets_.size(); ++tap) {
     const int64_t row = static_cast<int64_t>(tap) / columns.kernel * rows.dilation;
-    tap_offsets_[tap] = (row * width + static_cast<int64_t>(tap) % columns.kernel * columns.dilation) * panel_columns;
+    tap_offsets_[tap] =
+        (row * width + static_cast<int64_t>(tap) % columns.kernel * columns.dilation) * panel_columns;
   }
 }
 
-int64_t DepthwiseConvolution::plane_rows(int64_t result_rows) const { return extent(window_.rows, result_rows); }
+int64_t DepthwiseConvolution::plane_rows(int64_t result_rows) const {
+  return extent(window_.rows, result_rows);
+}
 
 size_t DepthwiseConvolution::piece_count() const {
   return batch_ * bands_per_image() * pieces(window_.channels, piece_channels);
@@ -85,7 +91,8 @@ size_t DepthwiseConvolution::piece_cost() const {
   return band_rows_ * (window_.row_cost() / pieces(window_.channels, piece_channels) / simd::lanes);
 }
 
-void DepthwiseConvolution::fill_plane(const float* image, int64_t first_row, size_t rows, float* plane) const {
+void DepthwiseConvolution::fill_plane(const float* image, int64_t first_row, size_t rows,
+                                      float* plane) const {
   const WindowAxis& columns = window_.columns;
   const size_t channels = window_.channels;
   const size_t before = std::min<int64_t>(columns.pad_before, plane_width_);
@@ -95,7 +102,8 @@ void DepthwiseConvolution::fill_plane(const float* image, int64_t first_row, siz
     const float* from = image + row * columns.input * channels;
     float* into = plane + ((row - first_row) * plane_width_ + before) * panel_columns;
 #pragma GCC unroll 1
-    for (const float* end = into + inside * panel_columns; into != end; into += panel_columns, from += channels)
+    for (const float* end = into + inside * panel_columns; into != end;
+         into += panel_columns, from += channels)
       store_row(into, panel_columns, load_row(from));
   }
 }

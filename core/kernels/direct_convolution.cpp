@@ -26,7 +26,7 @@ DirectConvolution::DirectConvolution(const PackedFilters& filters, const ImageWi
     : filters_(filters),
       window_(window),
       is_pointwise_(window.channels == 0 ||
- (reads_own_position(window.rows) && reads_own_position(window.columns))) {
+                    (reads_own_position(window.rows) && reads_own_position(window.columns))) {
   const FilterShape& shape = filters.shape();
   const bool joins_taps =
       shape.groups == 1 && window.columns.dilation == 1 && shape.channels < PackedFilters::few_channels;
@@ -37,7 +37,8 @@ size_t DirectConvolution::scratch_bytes() const {
   if (is_pointwise_) return 0;
   const size_t spare_runs = taps_per_run_ > 1 ? runs() * max_tile_rows : 0;
   return runs() * (max_tile_rows * sizeof(float*) + sizeof(size_t)) +
-         byte_size(DType::float32, Ints{static_cast<int64_t>(1 + spare_runs), static_cast<int64_t>(run_length())});
+         byte_size(DType::float32,
+                   Ints{static_cast<int64_t>(1 + spare_runs), static_cast<int64_t>(run_length())});
 }
 
 void DirectConvolution::find_offsets(size_t* offsets) const {
@@ -99,8 +100,8 @@ void DirectConvolution::run(const float* x, size_t first_pixel, size_t pixels, s
   const size_t width = window_.columns.output;
   const size_t height = window_.rows.output;
   const size_t image_size = window_.rows.input * window_.columns.input * window_.channels;
-  Position at{x + first_pixel / width / height * image_size, static_cast<int64_t>(first_pixel / width % height),
-              static_cast<int64_t>(first_pixel % width)};
+  Position at{x + first_pixel / width / height * image_size,
+              static_cast<int64_t>(first_pixel / width % height), static_cast<int64_t>(first_pixel % width)};
   const TapRange inner_rows = inner_results(window_.rows);
   const TapRange inner_columns = inner_results(window_.columns);
   const size_t pixel_step = window_.columns.stride * window_.channels;
@@ -115,7 +116,8 @@ void DirectConvolution::run(const float* x, size_t first_pixel, size_t pixels, s
       const size_t found = is_inner(count - i) ? count - i : 1;
       if (is_inner(found)) {
         const float* corner = at.image + (window_.rows.source(at.row, 0) * window_.columns.input +
-                                          window_.columns.source(at.column, 0)) * window_.channels;
+                                          window_.columns.source(at.column, 0)) *
+                                             window_.channels;
         for (size_t run = 0; run < panels.runs; ++run) {
           const float* start = corner + offsets[run];
 #pragma GCC unroll 1

@@ -58,10 +58,12 @@ void DotFilters::pack_panel(const Filters& filters, const uint8_t* weights, cons
       int left[panel_width][quad] = {};
 #pragma GCC unroll 1
       for (size_t i = 0; i < std::min(quad, filters.taps_per_run * filters.channels - offset); ++i) {
-        const uint8_t* from = weights + first_filter * filters.filter_stride + channel * filters.channel_stride + tap;
+        const uint8_t* from =
+            weights + first_filter * filters.filter_stride + channel * filters.channel_stride + tap;
 #pragma GCC unroll 1
         for (size_t lane = 0; lane < width; ++lane)
-          totals_[first_filter + lane] += left[lane][i] = (from[lane * filters.filter_stride] ^ flip) - zeros[lane];
+          totals_[first_filter + lane] += left[lane][i] =
+              (from[lane * filters.filter_stride] ^ flip) - zeros[lane];
         if (++channel == filters.channels) channel = 0, ++tap;
       }
       for (Quads* into = &steps_.emplace_back(); into;) {
@@ -94,7 +96,7 @@ template <size_t Pixels, bool InPairs>
     simd::pin(sums);
   };
   PanelSums sums[Pixels] = {};
-  const auto step = [&](const Quads* quads, const uint8_t* (&pixels)[Pixels]) __attribute__((always_inline)) {
+  const auto step = [&](const Quads* quads, const uint8_t*(&pixels)[Pixels]) __attribute__((always_inline)) {
     const auto low = simd::load_as<I32x4>(quads->weights[0]);
     const auto high = simd::load_as<I32x4>(quads->weights[simd::lanes]);
     for (size_t i = 0; i < Pixels; pixels[i++] += quad) {
@@ -122,10 +124,11 @@ template <size_t Pixels, bool InPairs>
   for (size_t i = 0; i < Pixels; ++i) into[i] = sums[i];
 }
 
-void DotFilters::sum(const uint8_t* image, std::span<const size_t> corners, std::span<const size_t> run_starts,
-                     size_t panel, PanelSums* into) const {
+void DotFilters::sum(const uint8_t* image, std::span<const size_t> corners,
+                     std::span<const size_t> run_starts, size_t panel, PanelSums* into) const {
   const bool in_pairs = form_ == ByteDot::unsigned_pairs;
-  const auto many = in_pairs ? &DotFilters::sum_pixels<pixels_at_once, true> : &DotFilters::sum_pixels<pixels_at_once, false>;
+  const auto many = in_pairs ? &DotFilters::sum_pixels<pixels_at_once, true>
+                             : &DotFilters::sum_pixels<pixels_at_once, false>;
   const auto one = in_pairs ? &DotFilters::sum_pixels<1, true> : &DotFilters::sum_pixels<1, false>;
   for (size_t i = 0; i < corners.size();) {
     const bool is_whole = i + pixels_at_once <= corners.size();

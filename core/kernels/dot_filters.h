@@ -36,10 +36,11 @@ class DotFilters {
     uint32_t offset;
   };
 
-  void pack_panel(const Filters& filters, const uint8_t* weights, const ZeroPoints& zero_points, size_t panel);
+  void pack_panel(const Filters& filters, const uint8_t* weights, const ZeroPoints& zero_points,
+                  size_t panel);
   template <size_t Pixels, bool InPairs>
-  void sum_pixels(const uint8_t* image, const size_t* corners, std::span<const size_t> run_starts, size_t panel,
-                  PanelSums* into) const;
+  void sum_pixels(const uint8_t* image, const size_t* corners, std::span<const size_t> run_starts,
+                  size_t panel, PanelSums* into) const;
 
   simd::ByteDot form_ = simd::ByteDot::none;
   size_t run_steps_ = 0;

@@ -7,8 +7,7 @@ void add_and_clamp(std::span<float> y, const float* residual, Clamp clamp) {
   float* values = y.data();
   const size_t whole = y.size() / lanes * lanes;
   if (residual) {
-    for (size_t i = 0; i < whole; i += lanes)
-      store(values + i, clamp(load(values + i) + load(residual + i)));
+    for (size_t i = 0; i < whole; i += lanes) store(values + i, clamp(load(values + i) + load(residual + i)));
   } else {
     for (size_t i = 0; i < whole; i += lanes) store(values + i, clamp(load(values + i)));
   }

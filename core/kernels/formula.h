@@ -76,8 +76,16 @@ using std::abs, std::ceil, std::cos, std::erf, std::exp, std::expm1, std::floor,
 inline Lanes abs(Lanes x) { return simd::abs(x.values); }
 inline Lanes erf(Lanes x) { return simd::erf(x.values); }
 inline Lanes exp(Lanes x) { return simd::exp(x.values); }
+inline Lanes expm1(Lanes x) { return simd::expm1(x.values); }
+inline Lanes log(Lanes x) { return simd::log(x.values); }
+inline Lanes log1p(Lanes x) { return simd::log1p(x.values); }
 inline Lanes sqrt(Lanes x) { return simd::sqrt(x.values); }
 inline Lanes tanh(Lanes x) { return simd::tanh(x.values); }
+
+inline bool has_large_angle(Lanes x) {
+  const simd::I32x4 is_large = (abs(x) > simd::largest_angle).bits;
+  return (is_large[0] | is_large[1] | is_large[2] | is_large[3]) != 0;
+}
 
 /// For functions that are too rare in models to earn a SIMD form. In double, so that they share the
 /// reference's library code.
@@ -98,19 +106,12 @@ inline Lanes nearbyint(Lanes x) {
   return lane_by_lane([](float v) { return nearbyint(v); }, x);
 }
 inline Lanes cos(Lanes x) {
-  return lane_by_lane([](double v) { return cos(v); }, x);
+  if (has_large_angle(x)) return lane_by_lane([](double v) { return cos(v); }, x);
+  return simd::turned_sine<1>(x.values);
 }
 inline Lanes sin(Lanes x) {
-  return lane_by_lane([](double v) { return sin(v); }, x);
-}
-inline Lanes log(Lanes x) {
-  return lane_by_lane([](double v) { return log(v); }, x);
-}
-inline Lanes log1p(Lanes x) {
-  return lane_by_lane([](double v) { return log1p(v); }, x);
-}
-inline Lanes expm1(Lanes x) {
-  return lane_by_lane([](double v) { return expm1(v); }, x);
+  if (has_large_angle(x)) return lane_by_lane([](double v) { return sin(v); }, x);
+  return simd::turned_sine<0>(x.values);
 }
 inline Lanes pow(Lanes a, Lanes b) {
   return lane_by_lane([](double v, double w) { return pow(v, w); }, a, b);

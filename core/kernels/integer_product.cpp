@@ -199,8 +199,10 @@ void pack_panel(const Filters& filters, const uint8_t* weights, const ZeroPoints
 void centre_rows(const ImageWindow& window, const uint8_t* x, const ZeroPoints& zero_points, int16_t* centred,
                  size_t begin, size_t end) {
   pad_rows<int16_t>(window, x, 0, centred, begin, end, [&](size_t line) {
-    return [flip = static_cast<int16_t>(zero_points.flip()), zero = static_cast<int16_t>(zero_points.at(line))](
-               const uint8_t* from) { return simd::load_centred_bytes(from, flip, zero); };
+    return [flip = static_cast<int16_t>(zero_points.flip()),
+            zero = static_cast<int16_t>(zero_points.at(line))](const uint8_t* from) {
+      return simd::load_centred_bytes(from, flip, zero);
+    };
   });
 }
 

@@ -57,7 +57,8 @@ void pack_panel(const Filters& filters, const uint8_t* weights, const ZeroPoints
 void centre_rows(const ImageWindow& window, const uint8_t* x, const ZeroPoints& zero_points, int16_t* centred,
                  size_t begin, size_t end);
 
-/// The same in bytes, which are made unsigned and then have the bits of `flip` flipped. There is one zero point.
+/// The same in bytes, which are made unsigned and then have the bits of `flip` flipped. There is one zero
+/// point.
 void pad_byte_rows(const ImageWindow& window, const uint8_t* x, const ZeroPoints& zero_point, int flip,
                    uint8_t* padded, size_t begin, size_t end);
 
@@ -97,7 +98,8 @@ struct IntegerProduct {
   size_t tiles() const { return (pixels + band_pixels - 1) / band_pixels * filters.panels(); }
 };
 
-/// Writes the tiles from `begin` up to `end`. It reads up to seven elements past the end of the padded `image`.
+/// Writes the tiles from `begin` up to `end`. It reads up to seven elements past the end of the padded
+/// `image`.
 void multiply_tiles(const IntegerProduct& product, const void* image, const int8_t* packed, void* result,
                     size_t begin, size_t end);
 

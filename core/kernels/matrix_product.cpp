@@ -15,7 +15,8 @@ void multiply_columns(const float* a, MatrixLayout layout, size_t count, const P
     size = next_tile_rows(count - first);
     for (size_t row = 0; row < size; ++row) {
 #pragma GCC unroll 1
-      for (size_t k = 0; k < panel.run_length; ++k) rows[row * panel_depth + k] = a[layout.offset(first + row, k)];
+      for (size_t k = 0; k < panel.run_length; ++k)
+        rows[row * panel_depth + k] = a[layout.offset(first + row, k)];
     }
     multiply_rows(rows, panel_depth, size, panel, output.at(first, 0));
   }

@@ -31,7 +31,8 @@ Panels PackedFilters::panels(size_t group, size_t first, size_t columns) const {
 }
 
 size_t PackedFilters::tap_stride() const {
-  // Winograd's transform reads all taps side by side. A line apart, they do not fight for one set of the cache.
+  // Winograd's transform reads all taps side by side. A line apart, they do not fight for one set of the
+  // cache.
   const bool has_gap = shape_.taps > 1 && shape_.channels >= few_channels;
   return (shape_.channels + (has_gap ? 2 : 0)) * panel_columns;
 }

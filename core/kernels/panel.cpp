@@ -84,7 +84,8 @@ void multiply_streams(const float* a, size_t count, const Panels& panels, const 
       for (size_t i = 0; i < streams; b[i++] += panel_columns) add_product(*factor, load_row(b[i]), sums[i]);
     }
 #pragma GCC unroll 4
-    for (size_t i = 0; i < streams; ++i) output.write((i * count + first) * panel_columns, panel_columns, sums[i]);
+    for (size_t i = 0; i < streams; ++i)
+      output.write((i * count + first) * panel_columns, panel_columns, sums[i]);
   }
 }
 
@@ -121,11 +122,13 @@ void fill_panel(const float* from, MatrixLayout layout, size_t depth, size_t wid
 }
 
 size_t next_tile_rows(size_t left) {
-  // Fewer than four rows leave the multipliers waiting for their own results, so the last rows are shared out.
+  // Fewer than four rows leave the multipliers waiting for their own results, so the last rows are shared
+  // out.
   return left >= 3 * tile_rows ? tile_rows : even_piece(left, tile_rows);
 }
 
-void multiply_tile(const float* const* starts, size_t rows, const Panels& panels, const ProductOutput& output) {
+void multiply_tile(const float* const* starts, size_t rows, const Panels& panels,
+                   const ProductOutput& output) {
   const size_t whole = panels.columns / panel_columns;
   if (whole * panel_columns == panels.columns) return kernels[rows - 1](starts, panels, output);
   Panels first = panels;

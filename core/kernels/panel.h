@@ -62,7 +62,8 @@ struct Panels {
 struct ProductOutput {
   float* result = nullptr;
   size_t stride = 0;
-  /// Either may be null. The bias is read in whole panels. The residual lies as the result does, and may be it.
+  /// Either may be null. The bias is read in whole panels. The residual lies as the result does, and may be
+  /// it.
   const float* bias = nullptr;
   const float* residual = nullptr;
   Clamp clamp;
@@ -84,7 +85,8 @@ struct ProductOutput {
 };
 
 /// `starts` has `max_tile_rows` pointers for each run, of which the first `rows` tell where a row's run lies.
-void multiply_tile(const float* const* starts, size_t rows, const Panels& panels, const ProductOutput& output);
+void multiply_tile(const float* const* starts, size_t rows, const Panels& panels,
+                   const ProductOutput& output);
 
 /// The same for any number of rows that lie `stride` apart, and panels of one run. A single row reads several
 /// panels at once, since one stream reaches only two thirds of the memory's bandwidth.

@@ -24,7 +24,8 @@ void repeat_first(std::byte* elements, size_t width, size_t count) {
   std::memcpy(&halves[1], elements + width - sizeof(uint32_t), sizeof(uint32_t));
   const uint32_t vector __attribute__((vector_size(16))) = {halves[0], halves[1], halves[0], halves[1]};
 #pragma GCC unroll 1
-  for (size_t at = 0; at < count * width; at += sizeof vector) std::memcpy(elements + at, &vector, sizeof vector);
+  for (size_t at = 0; at < count * width; at += sizeof vector)
+    std::memcpy(elements + at, &vector, sizeof vector);
 }
 
 void convert(DType from_dtype, const std::byte* from, size_t count, DType dtype, std::byte* into) {

@@ -12,7 +12,8 @@ namespace firecrest {
 inline constexpr size_t max_chain_operands = 12;
 inline constexpr size_t max_chain_length = 8;
 
-/// One formula of a chain. Its sources count the chain's operands first, and then the results of its formulas.
+/// One formula of a chain. Its sources count the chain's operands first, and then the results of its
+/// formulas.
 struct ChainLink {
   ElementLoop loop = nullptr;
   std::array<uint8_t, max_formula_operands> sources{};
@@ -39,7 +40,8 @@ class TiledFormula {
     std::array<size_t, max_chain_operands> strides{};
   };
 
-  void lay_out(size_t index, DType dtype, const std::byte* from, size_t rows, size_t columns, std::byte* into) const;
+  void lay_out(size_t index, DType dtype, const std::byte* from, size_t rows, size_t columns,
+               std::byte* into) const;
 
   std::span<const ChainLink> chain_;
   DType loop_dtype_ = DType::undefined;

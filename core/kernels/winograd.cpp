@@ -59,14 +59,15 @@ template <double Point>
   simd::store(into + into_stride, plus_times<q_weight * q>(p_odd, q_odd));
   simd::store(into + 2 * into_stride,
               plus_times<q_weight * q * q>(p_even * stored<static_cast<float>(p * p)>, q_even));
-  simd::store(into + 3 * into_stride, plus_times<q_weight * q * q * q>(plus_times<p * p>(m[5], p_odd), q_odd));
+  simd::store(into + 3 * into_stride,
+              plus_times<q_weight * q * q * q>(plus_times<p * p>(m[5], p_odd), q_odd));
 }
 
 /// One panel's weights at the six points of one row.
 void transform_weights(const float* panel, size_t tap_stride, size_t count, size_t row, float* into,
                        size_t stride) {
-  static constexpr float powers[points][3] = {{1, 0, 0},      {1, p, p * p},  {1, -p, p * p},
-                                              {1, q, q * q},  {1, -q, q * q}, {0, 0, 1}};
+  static constexpr float powers[points][3] = {{1, 0, 0},     {1, p, p * p},  {1, -p, p * p},
+                                              {1, q, q * q}, {1, -q, q * q}, {0, 0, 1}};
   const F32x4 top = simd::splat(powers[row][0]);
   const F32x4 middle = simd::splat(powers[row][1]);
   const F32x4 bottom = simd::splat(powers[row][2]);
@@ -107,12 +108,14 @@ size_t spread(size_t floats) {
 }  // namespace
 
 bool Winograd::pays(const FilterShape& filters, const ImageWindow& window, size_t batch) {
-  if (filters.groups != 1 || filters.channels == 0 || !suits(window.rows) || !suits(window.columns)) return false;
+  if (filters.groups != 1 || filters.channels == 0 || !suits(window.rows) || !suits(window.columns))
+    return false;
   // In multiply-adds. The factors of the transforms are measured.
   const double channels = filters.channels;
   const double columns = round_up(filters.count, panel_columns);
   const size_t tiles = tile_count(window, batch);
-  const double products = points * points * (tiles + 4.0 * pieces(tiles, max_band_tiles)) * channels * columns;
+  const double products =
+      points * points * (tiles + 4.0 * pieces(tiles, max_band_tiles)) * channels * columns;
   const double transforms = tiles * (400 * (channels + lanes) + 450 * columns);
   const double direct = 9.0 * batch * window.rows.output * window.columns.output * channels * columns;
   return products + transforms < 0.8 * direct;
@@ -149,7 +152,8 @@ Winograd::Corner Winograd::corner_of(size_t tile) const {
 void Winograd::transform_tile(const float* x, size_t tile, float* band) const {
   const auto& [rows, columns, channels] = window_;
   const Corner corner = corner_of(tile);
-  const TapRange inside_rows = WindowAxis{rows.input, 1, points, 1, 1, rows.pad_before}.taps_on_input(corner.row);
+  const TapRange inside_rows =
+      WindowAxis{rows.input, 1, points, 1, 1, rows.pad_before}.taps_on_input(corner.row);
   const TapRange inside_columns =
       WindowAxis{columns.input, 1, points, 1, 1, columns.pad_before}.taps_on_input(corner.column);
   const size_t line = columns.input * channels;
@@ -170,7 +174,8 @@ void Winograd::transform_tile(const float* x, size_t tile, float* band) const {
 #pragma GCC unroll 1
     for (size_t j = left; j < right; ++j) {
       const size_t first = origin + j * channels + channel;
-      for (size_t i = 0; i < points; ++i) d[i] = i - top < height ? simd::load(x + (first + i * line)) : F32x4{};
+      for (size_t i = 0; i < points; ++i)
+        d[i] = i - top < height ? simd::load(x + (first + i * line)) : F32x4{};
       transform_pixels(d, half + j * lanes, row_size);
     }
 #pragma GCC unroll 1
@@ -209,14 +214,15 @@ F32x4 Winograd::write_tile(const float* sums, size_t tile, size_t width, const P
     for (size_t j = 0; j < across; ++j) {
       const PanelRow result = load_row(results[i][j]);
       faults = multiply_add(result.low + result.high, F32x4{}, faults);
-      into.write((i * image_width + j) * into.stride, width, {result.low + bias.low, result.high + bias.high});
+      into.write((i * image_width + j) * into.stride, width,
+                 {result.low + bias.low, result.high + bias.high});
     }
   }
   return faults;
 }
 
-bool Winograd::multiply(const float* band, size_t first_tile, size_t first_filter, const ProductOutput& output,
-                        std::byte* scratch) const {
+bool Winograd::multiply(const float* band, size_t first_tile, size_t first_filter,
+                        const ProductOutput& output, std::byte* scratch) const {
   const Panels plain = filters_.panels(0, first_filter, block_columns_);
   const size_t panel_count = pieces(plain.columns, panel_columns);
   const size_t panel_size = window_.channels * panel_columns;
@@ -239,8 +245,9 @@ bool Winograd::multiply(const float* band, size_t first_tile, size_t first_filte
   F32x4 faults{};
   for (size_t tile = 0; tile < tiles; ++tile) {
     for (size_t column = 0; column < plain.columns; column += panel_columns) {
-      faults += write_tile(sums + tile * block_columns_ + column, first_tile + tile,
-                           std::min(panel_columns, plain.columns - column), output.at(0, first_filter + column));
+      faults +=
+          write_tile(sums + tile * block_columns_ + column, first_tile + tile,
+                     std::min(panel_columns, plain.columns - column), output.at(0, first_filter + column));
     }
   }
   return simd::sum_of_lanes(faults) == 0;

@@ -6,8 +6,8 @@
 namespace firecrest {
 
 /// A 3x3 convolution by Winograd's F(4x4, 3x3): a tile of 4x4 results takes 36 products for each channel and
-/// filter, in place of 144. The weights are transformed as they are needed. Stored, they would take four times
-/// the memory, and longer to fetch than to compute.
+/// filter, in place of 144. The weights are transformed as they are needed. Stored, they would take four
+/// times the memory, and longer to fetch than to compute.
 class Winograd {
  public:
   /// Whether it can compute this convolution, and in clearly less time than the direct way.

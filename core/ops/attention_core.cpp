@@ -23,7 +23,8 @@ IntSpan cache_order(const OpDef& def) {
 }
 
 Dims cache_shape(const Inference& in, const HeadDims& operand, Dim tokens) {
-  return permute(Dims{operand.batch, operand.heads, tokens, operand.size}, invert_permutation(cache_order(in.def())));
+  return permute(Dims{operand.batch, operand.heads, tokens, operand.size},
+                 invert_permutation(cache_order(in.def())));
 }
 
 void attend_query(const Attention& a, size_t sequence, size_t head, size_t query) {
@@ -69,7 +70,8 @@ void attend_query(const Attention& a, size_t sequence, size_t head, size_t query
 }  // namespace
 
 const char* appending_form(std::string_view type) {
-  const auto* form = std::ranges::find(appending_forms, type, &std::pair<std::string_view, const char*>::first);
+  const auto* form =
+      std::ranges::find(appending_forms, type, &std::pair<std::string_view, const char*>::first);
   return form == std::end(appending_forms) ? nullptr : form->second;
 }
 

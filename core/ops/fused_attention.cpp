@@ -52,13 +52,15 @@ Replacement decompose_strided_attention(const Operator& op, Builder& b) {
     if (input == queries_input || attributes.integer("repeats") == 1) return operand;
     Variable& repeats = b.ints({attributes.integer("repeats")});
     Variable& heads = b.add("Mul", {&b.size_of(operand, 1), &repeats});
-    Variable& sizes = b.concat({&b.size_of(operand, 0), &heads, &b.size_of(operand, 2), &b.size_of(operand, 3)}, 0);
+    Variable& sizes =
+        b.concat({&b.size_of(operand, 0), &heads, &b.size_of(operand, 2), &b.size_of(operand, 3)}, 0);
     Variable& tiles = b.concat({&b.ints({1, 1}), &repeats, &b.ints({1, 1})}, 0);
     return b.add("Reshape", {&b.add("Tile", {&b.unsqueeze(operand, {2}), &tiles}), &sizes},
                  {{"allowzero", int64_t{1}}});
   };
   const auto number = [&](std::string_view name) { return &b.scalar(attributes.real(name), DType::float32); };
-  Variable* scores = &b.add("MatMul", {&by_head(queries_input), &b.transpose(by_head(keys_input), {0, 1, 3, 2})});
+  Variable* scores =
+      &b.add("MatMul", {&by_head(queries_input), &b.transpose(by_head(keys_input), {0, 1, 3, 2})});
   scores = &b.add("Mul", {scores, number("scale")});
   for (Variable* mask : op.inputs().subspan(first_mask_input)) {
     if (!mask) continue;
@@ -69,12 +71,14 @@ Replacement decompose_strided_attention(const Operator& op, Builder& b) {
   Variable* weights = &b.add("Softmax", {scores});
   if (attributes.flag("zeroes_nan"))
     weights = &b.add("Where", {&b.add("IsNaN", {weights}), &b.scalar(0, DType::float32), weights});
-  return b.transpose(b.add("MatMul", {weights, &by_head(values_input)}), invert_permutation(order_of(attributes, 3)));
+  return b.transpose(b.add("MatMul", {weights, &by_head(values_input)}),
+                     invert_permutation(order_of(attributes, 3)));
 }
 
 void infer_rotate_halves(Inference& in) {
   const Dim size = in.shape(0).back();
-  for (const size_t table : {1, 2}) unify(size, in.shape(table).back(), "The last sizes of X and of the tables");
+  for (const size_t table : {1, 2})
+    unify(size, in.shape(table).back(), "The last sizes of X and of the tables");
   unify(floor_div(size, 2) * 2, size, "Two halves of X's last axis and the whole");
   infer_broadcast(in);
 }
@@ -124,8 +128,9 @@ Attention describe_strided_attention(const KernelCall& call) {
 
 void define_fused_attention(OpDefs& ops) {
   OpDef& attention =
-      ops.emplace_back("StridedAttention",
-                       "Softmax(Q * K' * scale, masked) * V, on operands whose first three axes are in any order.")
+      ops.emplace_back(
+             "StridedAttention",
+             "Softmax(Q * K' * scale, masked) * V, on operands whose first three axes are in any order.")
           .in_domain(firecrest_domain);
   for (const char* port : {"Q", "K", "V"}) attention.input(port, DType::float32).rank(4);
   for (const char* port : {"first_mask", "second_mask"})

@@ -30,8 +30,8 @@ HeadDims head_dims(const Inference& in, size_t input, int64_t heads);
 /// For a float32 tensor. `size` is read only at rank 3.
 HeadRows head_rows(const TensorView& tensor, size_t size);
 
-/// For a float32 tensor of rank 4, in which `order` says where the batch, the heads and the tokens are. An axis
-/// of size 1 is broadcast.
+/// For a float32 tensor of rank 4, in which `order` says where the batch, the heads and the tokens are. An
+/// axis of size 1 is broadcast.
 HeadRows strided_rows(const TensorView& tensor, IntSpan order = {});
 
 /// Runs a kernel that knows only float32 on copies of the operands that are narrower.

@@ -173,7 +173,8 @@ void define_matmuls(OpDefs& ops) {
       .infer(infer_gemm)
       .reference(gemm);
 
-  with_clamp_attributes(ops.emplace_back("Linear", "Clip(X * W + B + Z, min, max), where W may be transposed."))
+  with_clamp_attributes(
+      ops.emplace_back("Linear", "Clip(X * W + B + Z, min, max), where W may be transposed."))
       .in_domain(firecrest_domain)
       .input("X", DType::float32)
       .rank(1, max_rank)

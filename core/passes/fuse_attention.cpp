@@ -36,8 +36,8 @@ Ints swapping_last_axes(size_t rank) {
   return order;
 }
 
-/// What a Transpose reads, with its permutation taken into `order`. The dynamo exporter swaps the last two axes
-/// between two Reshapes.
+/// What a Transpose reads, with its permutation taken into `order`. The dynamo exporter swaps the last two
+/// axes between two Reshapes.
 Variable* before_transposing(const Variable& value, Ints& order) {
   const Operator* reshape = value.producer_if("Reshape");
   const Operator* transpose = (reshape ? reshape->input(0) : value).producer_if("Transpose");
@@ -63,7 +63,8 @@ Variable* before_repeating(const Variable& value, int64_t& repeats) {
   const Operator* reshape = value.producer_if("Reshape");
   const Operator* expand = reshape ? reshape->input(0).producer_if("Expand") : nullptr;
   const Operator* view = expand ? expand->input(0).producer() : nullptr;
-  if (!view || !view->def().is_view || !view->input(0).type().has_rank(4) || !expand->output().type().has_rank(5))
+  if (!view || !view->def().is_view || !view->input(0).type().has_rank(4) ||
+      !expand->output().type().has_rank(5))
     return nullptr;
   const Dims& s = *view->input(0).shape();
   const Dim count = (*expand->output().shape())[2];
@@ -149,8 +150,8 @@ const Operator* softmax_without_nan(const Variable& value) {
   const Operator* test = where ? sole_producer(where->input(0), "IsNaN") : nullptr;
   if (!test) return nullptr;
   const Variable& weights = where->input(2);
-  const bool matches = &test->input(0) == &weights && weights.users().size() == 2 && !weights.is_graph_output() &&
-                       scalar_beside(where->input(1), weights) == 0.0;
+  const bool matches = &test->input(0) == &weights && weights.users().size() == 2 &&
+                       !weights.is_graph_output() && scalar_beside(where->input(1), weights) == 0.0;
   return matches ? weights.producer_if("Softmax") : nullptr;
 }
 
@@ -163,10 +164,12 @@ Variable* whole_of(const Variable& value, size_t half) {
   const int64_t start = half * whole[3].value();
   whole[3] = whole[3] * 2;
   if (cut->input(0).shape() != whole) return nullptr;
-  if (cut->is("Split")) return cut->outputs().size() == 2 && cut->outputs()[half] == &value ? &cut->input(0) : nullptr;
+  if (cut->is("Split"))
+    return cut->outputs().size() == 2 && cut->outputs()[half] == &value ? &cut->input(0) : nullptr;
   if (!cut->is("Slice")) return nullptr;
   const std::optional<Ints> axes = known_ints(cut->optional_input("axes"));
-  const bool matches = (axes == Ints{3} || axes == Ints{-1}) && known_ints(&cut->input("starts")) == Ints{start} &&
+  const bool matches = (axes == Ints{3} || axes == Ints{-1}) &&
+                       known_ints(&cut->input("starts")) == Ints{start} &&
                        known_ints(cut->optional_input("steps"), {1}) == Ints{1};
   return matches ? &cut->input(0) : nullptr;
 }
@@ -190,7 +193,8 @@ Replacement build_rotation(Variable& x, Variable& cosines, Variable& sines, Buil
     if (!table->shape() || table->shape()->empty() || table->shape()->size() > 4 ||
         table->shape()->back() != x.shape()->back())
       return no_change;
-    if (const size_t missing = 4 - table->shape()->size()) table = &b.unsqueeze(*table, leading_axes(missing));
+    if (const size_t missing = 4 - table->shape()->size())
+      table = &b.unsqueeze(*table, leading_axes(missing));
     inputs.push_back(&b.transpose(*table, invert_permutation(stored.order)));
   }
   return b.transpose(b.add("RotateHalves", inputs), stored.order);
@@ -213,7 +217,8 @@ Replacement fuse_attention(const Operator& op, Builder& b) {
   const Operand given[] = {{&scores->product->input(0), leading_axes(rank)},
                            {&scores->product->input(1), swapping_last_axes(rank)},
                            {&op.input(1), leading_axes(rank)}};
-  if (!std::ranges::all_of(given, [&](const Operand& operand) { return operand.value->type().has_rank(rank); }))
+  if (!std::ranges::all_of(given,
+                           [&](const Operand& operand) { return operand.value->type().has_rank(rank); }))
     return no_change;
   const bool takes_repeats = given[1].traced(true, true).repeats == given[2].traced(false, true).repeats;
   Operand q = given[0].traced(true, false);

@@ -16,7 +16,8 @@ bool is_chainable(const Operator& op) {
   };
   const ElementLoops* loops = op.def().emit;
   if (!op.is("FormulaChain")) {
-    if (!loops || !loops->float32 || !op.def().domain.empty() || std::ranges::none_of(op.inputs(), is_float32))
+    if (!loops || !loops->float32 || !op.def().domain.empty() ||
+        std::ranges::none_of(op.inputs(), is_float32))
       return false;
     if (op.def().inputs[0].arity == Arity::variadic && op.inputs().size() != 2) return false;
     // A chain keeps attributes as floats, and integers only as flags.
@@ -99,7 +100,8 @@ class ChainBuilder {
 Replacement fuse_chain(const Operator& op, Builder& b) {
   if (!is_chainable(op) || op.output().dtype() != DType::float32) return no_change;
   for (const Variable* input : op.inputs()) {
-    if (!input || !input->producer() || input->is_graph_output() || !is_chainable(*input->producer())) continue;
+    if (!input || !input->producer() || input->is_graph_output() || !is_chainable(*input->producer()))
+      continue;
     if (!std::ranges::all_of(input->users(), [&](Use use) { return use.op == &op; })) continue;
     if (is_broadcast(*input, op.output())) continue;
     ChainBuilder chain;

@@ -18,8 +18,14 @@ struct Convention {
 };
 
 constexpr Convention conventions[] = {
-    {"past_key_values", "present"}, {"past_", "present_"}, {"past", "present"}, {"", "new_"}, {"", "next_"},
-    {"", "", "_out"},               {"", "", "N"},         {"", "", "n"},
+    {"past_key_values", "present"},
+    {"past_", "present_"},
+    {"past", "present"},
+    {"", "new_"},
+    {"", "next_"},
+    {"", "", "_out"},
+    {"", "", "N"},
+    {"", "", "n"},
 };
 
 size_t find_output(const Graph& graph, std::string_view name) {
@@ -72,7 +78,8 @@ class Rearranger {
     StateLink* pair[2];
     for (const size_t side : {0, 1}) {
       const auto link = std::ranges::find_if(links_, [&](const StateLink& candidate) {
-        return 1 + side < op.outputs().size() && graph_.inputs()[candidate.input] == op.optional_input(past + side) &&
+        return 1 + side < op.outputs().size() &&
+               graph_.inputs()[candidate.input] == op.optional_input(past + side) &&
                graph_.outputs()[candidate.output].variable == op.outputs()[1 + side];
       });
       if (link == links_.end() || graph_.inputs()[link->input]->dtype() != DType::float32) return;
@@ -84,7 +91,8 @@ class Rearranger {
       pair[side]->order = {2, 0, 1, 3};
       inputs[past + side] = &add_kept_input(*pair[side], b);
     }
-    std::vector<Variable*> outputs = b.add_with_outputs(appending, inputs, op.attributes(), op.wanted_outputs());
+    std::vector<Variable*> outputs =
+        b.add_with_outputs(appending, inputs, op.attributes(), op.wanted_outputs());
     for (const size_t side : {0, 1}) outputs[1 + side] = &add_kept_output(*pair[side], *outputs[1 + side], b);
     graph_.replace_outputs(op, outputs);
     graph_.prune(op);
@@ -126,8 +134,9 @@ std::vector<StateNames> guess_state(const Graph& graph) {
     }
   }
   if (found.empty()) {
-    fail(ErrorCode::invalid_input,
-         {"No output is named like the next value of an input. Name the state, as in { output: \"input\" }."});
+    fail(
+        ErrorCode::invalid_input,
+        {"No output is named like the next value of an input. Name the state, as in { output: \"input\" }."});
   }
   return found;
 }
@@ -139,7 +148,8 @@ std::vector<StateLink> link_state(Graph& graph, std::span<const StateNames> name
     const StateLink link{find_output(graph, pair.output), find_input(graph, pair.input)};
     if (link.output == graph.outputs().size()) refuse(pair, "the model has no such output");
     if (link.input == graph.inputs().size()) refuse(pair, "the model has no such input");
-    if (std::ranges::count(links, link.input, &StateLink::input) > 0) refuse(pair, "another output is kept there");
+    if (std::ranges::count(links, link.input, &StateLink::input) > 0)
+      refuse(pair, "another output is kept there");
     check_types(pair, graph.outputs()[link.output].variable->type(), graph.inputs()[link.input]->type());
     links.push_back(link);
   }

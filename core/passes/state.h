@@ -20,7 +20,8 @@ struct StateLink {
   size_t output;
   size_t input;
   /// Where the state is kept. These are the same two, unless the model appends to it. Then they are further
-  /// ones, with the axis that grows moved to the front, so that appending leaves the old bytes where they are.
+  /// ones, with the axis that grows moved to the front, so that appending leaves the old bytes where they
+  /// are.
   size_t kept_output = output;
   size_t kept_input = input;
   /// The permutation to that form, or else empty.

@@ -12,14 +12,15 @@ namespace firecrest {
 KeptState::KeptState(std::span<const StateLink> links, Executor& executor) : executor_(executor) {
   values_.reserve(links.size());
   for (const StateLink& link : links) {
-    const bool grows_in_place =
-        extends_its_input(executor.graph(), link) && executor.extend_in_place(link.kept_input, link.kept_output);
+    const bool grows_in_place = extends_its_input(executor.graph(), link) &&
+                                executor.extend_in_place(link.kept_input, link.kept_output);
     values_.push_back({link, grows_in_place});
   }
 }
 
 size_t KeptState::find(size_t input) const {
-  return std::ranges::find(values_, input, [](const Value& value) { return value.link.input; }) - values_.begin();
+  return std::ranges::find(values_, input, [](const Value& value) { return value.link.input; }) -
+         values_.begin();
 }
 
 TensorView KeptState::replace(size_t input, IntSpan shape) {
@@ -46,7 +47,9 @@ Ints KeptState::initial_shape(const Value& value) const {
   const auto batch_size = [&](Dim dim) {
     std::optional<int64_t> leading;
     for (size_t index = 0; index < inputs.size(); ++index) {
-      const auto is_state = [&](const Value& other) { return other.link.input == index || other.link.kept_input == index; };
+      const auto is_state = [&](const Value& other) {
+        return other.link.input == index || other.link.kept_input == index;
+      };
       const Variable& fed = *inputs[index];
       if (std::ranges::any_of(values_, is_state) || !fed.type().is_tensor() || !fed.shape()) continue;
       const Ints& sizes = executor_.program().values().shape(fed);
@@ -62,7 +65,9 @@ Ints KeptState::initial_shape(const Value& value) const {
   bool has_batch = false;
   for (const Dim dim : *input_of(value).shape()) {
     const bool grows = !value.link.order.empty() && value.link.order[0] == std::ssize(shape);
-    shape.push_back(dim.is_static() ? dim.value() : grows || std::exchange(has_batch, true) ? 0 : batch_size(dim));
+    shape.push_back(dim.is_static()                           ? dim.value()
+                    : grows || std::exchange(has_batch, true) ? 0
+                                                              : batch_size(dim));
   }
   return shape;
 }
@@ -73,7 +78,8 @@ void KeptState::bring_into_order(Value& value) {
   if (order.empty()) return;
   const DType dtype = input_of(value).dtype();
   Buffer ordered = value.grows_in_place ? Buffer() : Buffer(byte_size(dtype, value.shape));
-  void* into = value.grows_in_place ? executor_.feed(value.link.kept_input, value.kept_shape).data : ordered.data();
+  void* into =
+      value.grows_in_place ? executor_.feed(value.link.kept_input, value.kept_shape).data : ordered.data();
   if (element_count(value.shape) > 0) {
     std::vector<CopyAxis> axes;
     axes.reserve(order.size());

@@ -106,7 +106,8 @@ TensorView Session::feed(size_t input, DType dtype, IntSpan shape) {
          {"Input \"", expected.name, "\" is a tensor; the model expects ", expected.type.to_string(), "."});
   }
   check_feed(expected, dtype, shape);
-  const TensorView storage = state_->kept.keeps(input) ? state_->kept.replace(input, shape) : state_->executor.feed(input, shape);
+  const TensorView storage =
+      state_->kept.keeps(input) ? state_->kept.replace(input, shape) : state_->executor.feed(input, shape);
   state_->is_fed[input] = true;
   return storage;
 }

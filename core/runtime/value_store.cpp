@@ -88,7 +88,8 @@ void ValueStore::require_slot(size_t slot, size_t bytes) {
 }
 
 void ValueStore::grow(bool keep_contents) {
-  for (const size_t slot : pending_) grow_buffer(slots_[slot].buffer, slots_[slot].required, keep_contents || slots_[slot].keeps_contents);
+  for (const size_t slot : pending_)
+    grow_buffer(slots_[slot].buffer, slots_[slot].required, keep_contents || slots_[slot].keeps_contents);
   forget_requirements();
 }
 

@@ -47,7 +47,13 @@ declare module "firecrest:glue" {
      * form of an operator that it lacks. `state` is the names of outputs and of their inputs, in turn, or true
      * to have them guessed.
      */
-    rewrite(externalData: CoreSource[], tuned: boolean, threads: number, optimize: boolean, state: true | string[]): boolean;
+    rewrite(
+      externalData: CoreSource[],
+      tuned: boolean,
+      threads: number,
+      optimize: boolean,
+      state: true | string[],
+    ): boolean;
     /** Packs the weights that have arrived, and returns whether all have. */
     prepare(): boolean;
     finish(): { inputs: Signature[]; outputs: Signature[]; state: { output: number; input: number }[] };

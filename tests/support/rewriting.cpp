@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "core/cpu/cpu_backend.h"
+
 namespace firecrest::test {
 namespace {
 
@@ -26,10 +28,15 @@ std::string rewritten(const std::function<void(Net&)>& build, Layout layout) {
   build(twin);
   optimize_graph(optimized);
   if (layout == Layout::channels_last) convert_to_channels_last(optimized);
+  if (layout == Layout::tuned) tune_graph(optimized, true);
   std::string types = join(optimized.sorted_operators(), " ", [](const Operator* op) { return op->type(); });
 
   Session before(std::move(original), nullptr, false);
-  Session after(std::move(optimized), nullptr, false);
+  std::unique_ptr<Backend> backend;
+#ifdef __EMSCRIPTEN__
+  if (layout == Layout::tuned) backend = make_cpu_backend(1);
+#endif
+  Session after(std::move(optimized), std::move(backend), false);
   Random random(99);
   const auto compare = [&](int64_t size, std::optional<float> first) {
     std::vector<Tensor> feeds;

@@ -28,7 +28,9 @@ import { replay } from "./replay.mjs";
  * @returns {Promise<Findings>}
  */
 export default async function check({ name, files, folder, cases, simd, threads }) {
-  const { models, binary } = await loadModels(files, { backend: "cpu", worker: false, simd, threads });
+  /** @type {import("firecrest").LoadOptions} */
+  const options = { backend: "cpu", worker: false, simd, threads };
+  const { models, binary } = await loadModels(files, options);
   const subject = models[name];
   if (subject.threads !== threads) throw new Error(`It got ${subject.threads} of ${threads} threads.`);
 
@@ -42,11 +44,23 @@ export default async function check({ name, files, folder, cases, simd, threads 
     }
   };
   const errors = cases.map(() => 0);
-  // The first case runs again at the end, in memory that was bound to other shapes meanwhile.
-  for (const index of [...cases.keys(), 0]) {
-    errors[index] = Math.max(errors[index], await replay(cases[index], folder, models, inspect));
-  }
+  const replayAll = async () => {
+    // The first case runs again at the end, in memory that was bound to other shapes meanwhile.
+    for (const index of [...cases.keys(), 0]) {
+      errors[index] = Math.max(errors[index], await replay(cases[index], folder, models, inspect));
+    }
+  };
+  await replayAll();
   const stats = await subject.stats();
+  if (
+    subject.outputs.some((output) =>
+      subject.inputs.some((input) => cases[0]?.carry[output.name] === input.name),
+    )
+  ) {
+    await subject.dispose();
+    models[name] = await load(files[name], { ...options, state: true });
+    await replayAll();
+  }
   for (const model of Object.values(models)) await model.dispose();
   return { errors, binary, stats, referenceOperators: [...referenceOperators] };
 }

@@ -5,7 +5,8 @@ import { Errors, readTensors } from "./tensors.mjs";
 /** @import { Tensors } from "./tensors.mjs" */
 
 /**
- * Returns the largest error. State, caches and tokens come from firecrest's own earlier steps.
+ * Returns the largest error. State, caches and tokens come from firecrest's own earlier steps. What a model
+ * keeps inside is not fed.
  * @param {import("./zoo.mjs").Case} recorded
  * @param {string} folder
  * @param {Record<string, Model>} models
@@ -15,11 +16,13 @@ export async function replay({ steps, carry, greedy }, folder, models, inspect) 
   const errors = new Errors();
   /** @type {Tensors} */
   const values = {};
+  for (const model of Object.values(models)) await model.reset();
   for (const [index, step] of steps.entries()) {
     const model = models[step.model];
     Object.assign(values, await readTensors(folder, step.inputs));
-    const feeds = Object.fromEntries(model.inputs.map(({ name }) => [name, values[name]]));
-    const results = withoutMaps(await model.run(feeds));
+    const fed = model.inputs.filter(({ name }) => !Object.values(model.state).includes(name));
+    const feeds = Object.fromEntries(fed.map(({ name }) => [name, values[name]]));
+    const results = withoutMaps(await model.run(feeds, { outputs: model.outputs.map(({ name }) => name) }));
     const expected = await readTensors(folder, step.outputs);
     errors.add(results, expected);
     await inspect(model, feeds);

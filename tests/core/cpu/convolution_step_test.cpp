@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "core/kernels/winograd.h"
 #include "tests/core/cpu/step_inputs.h"
 
 namespace firecrest::test {
@@ -21,7 +22,8 @@ TEST(ConvolutionStep, MatchesOnTheLayersOfCommonModels) {
   Random random;
   EXPECT_TRUE(convolution_matches(random, {1, 18, 18, 3}, {16, 3, 7, 7},
                                   {{"strides", Ints{2, 2}}, {"pads", Ints{3, 3, 3, 3}}}));
-  EXPECT_TRUE(convolution_matches(random, {1, 7, 7, 32}, {24, 32, 3, 3}, {{"pads", Ints{1, 1, 1, 1}}}));
+  EXPECT_TRUE(convolution_matches(random, {1, 7, 7, 32}, {24, 32, 3, 3},
+                                  {{"pads", Ints{1, 1, 1, 1}}, {"strides", Ints{2, 2}}}));
   EXPECT_TRUE(convolution_matches(random, {2, 7, 7, 32}, {40, 32, 1, 1}, {}));
   EXPECT_TRUE(convolution_matches(random, {1, 8, 8, 16}, {8, 16, 1, 1}, {{"strides", Ints{2, 2}}}));
   EXPECT_TRUE(convolution_matches(random, {1, 1, 50, 4}, {6, 4, 1, 9}, {{"dilations", Ints{1, 3}}}));
@@ -34,6 +36,56 @@ TEST(ConvolutionStep, MatchesOnDepthwiseKernelsOfEverySize) {
       EXPECT_TRUE(convolution_matches(random, {2, 13, 14, channels}, {channels, 1, size, size},
                                       random_window(random).set("group", channels)));
     }
+  }
+}
+
+TEST(ConvolutionStep, MatchesOnDepthwiseBandsAndStripsWithAResidual) {
+  Random random;
+  for (const int64_t stride : {1, 2}) {
+    for (const int64_t size : {3, 5}) {
+      const Ints pads(4, size / 2);
+      const Ints y = {1, 30 / stride, 46 / stride, 75};
+      EXPECT_TRUE(tuned_matches_reference(
+          {"ConvNhwc",
+           {whole_floats(random, {1, 30, 46, 75}), constant(whole_floats(random, {75, 1, size, size})),
+            stride == size - 3 ? Operand() : constant(whole_floats(random, {75})), whole_floats(random, y)},
+           {{"group", 75}, {"strides", Ints{stride, stride}}, {"pads", pads}, {"min", 0.0F}, {"max", 6.0F}}},
+          exact));
+    }
+  }
+}
+
+TEST(ConvolutionStep, MatchesWhereTheWeightsTakeSeveralBlocks) {
+  Random random;
+  EXPECT_TRUE(convolution_matches(random, {1, 2, 3, 700}, {70, 700, 2, 2}, {}));
+}
+
+/// Weights of the size that training gives, with which results are about as large as inputs.
+OperatorCase winograd_case(Random& random, const Ints& x, int64_t filters, const Ints& pads) {
+  const double bound = 1 / std::sqrt(3.0 * x[3]);
+  const Ints y = {x[0], x[1] + pads[0] + pads[2] - 2, x[2] + pads[1] + pads[3] - 2, filters};
+  const ImageWindow window{{x[1], y[1], 3}, {x[2], y[2], 3}, static_cast<size_t>(x[3])};
+  EXPECT_TRUE(Winograd::pays({1, static_cast<size_t>(filters), window.channels, 9}, window, x[0]))
+      << to_string(x);
+  return {"ConvNhwc",
+          {random.tensor(x), constant(random.tensor({filters, x[3], 3, 3}, DType::float32, -bound, bound)),
+           constant(random.tensor({filters})), random.tensor(y)},
+          {{"pads", pads}, {"min", -1.0F}}};
+}
+
+TEST(ConvolutionStep, WinogradMatchesOnPartialTilesBandsAndPanels) {
+  Random random;
+  EXPECT_TRUE(tuned_matches_reference(winograd_case(random, {1, 7, 7, 64}, 72, {1, 1, 1, 1})));
+  EXPECT_TRUE(tuned_matches_reference(winograd_case(random, {2, 30, 33, 27}, 29, {0, 2, 1, 0})));
+  EXPECT_TRUE(tuned_matches_reference(winograd_case(random, {1, 6, 6, 259}, 35, {7, 1, 1, 3})));
+}
+
+TEST(ConvolutionStep, WinogradKeepsNanAndInfinityToTheirOwnWindows) {
+  Random random;
+  for (const float fault : {NAN, INFINITY}) {
+    const OperatorCase test_case = winograd_case(random, {1, 12, 12, 32}, 32, {1, 1, 1, 1});
+    test_case.operands[0].value.elements<float>()[(5 * 12 + 5) * 32] = fault;
+    EXPECT_TRUE(tuned_matches_reference(test_case)) << fault;
   }
 }
 

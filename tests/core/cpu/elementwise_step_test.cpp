@@ -53,12 +53,32 @@ TEST(ElementwiseStep, EveryFormulaMatchesOnSpecialValues) {
 
 TEST(ElementwiseStep, TranscendentalsKeepTheirRelativeAccuracy) {
   Random random;
-  for (const std::string_view type : {"Exp", "Erf", "Tanh", "Sigmoid"}) {
+  for (const std::string_view type : {"Exp", "Erf", "Tanh", "Sigmoid", "Elu", "Softplus", "Sin", "Cos"}) {
     for (const double range : {1e-4, 1.0, 5.0, 80.0}) {
       EXPECT_TRUE(
           tuned_matches_reference({type, {random.tensor({4000}, DType::float32, -range, range)}}, {0, 6e-7}))
           << range;
     }
+  }
+}
+
+TEST(ElementwiseStep, SinesOfLargeAnglesKeepTheirRelativeAccuracy) {
+  Random random;
+  for (const std::string_view type : {"Sin", "Cos"}) {
+    for (const double range : {8000.0, 1e4, 1e9}) {
+      EXPECT_TRUE(
+          tuned_matches_reference({type, {random.tensor({4000}, DType::float32, -range, range)}}, {0, 6e-7}))
+          << range;
+    }
+  }
+}
+
+TEST(ElementwiseStep, LogarithmsKeepTheirRelativeAccuracyFromSubnormalsUp) {
+  Random random;
+  for (const double size : {1e-42, 1e-38, 1e-3, 1.0, 1e38}) {
+    EXPECT_TRUE(tuned_matches_reference({"Log", {random.tensor({4000}, DType::float32, size / 2, size * 2)}},
+                                        {0, 6e-7}))
+        << size;
   }
 }
 

@@ -54,6 +54,24 @@ TEST(IntegerProductStep, MatchesOnMatricesAndBatches) {
   }
 }
 
+// Weights over the whole range would need too many extra steps for the products of bytes.
+TEST(IntegerProductStep, MatchesOnWeightsThatAreMostlySmall) {
+  Operands make;
+  for (int trial = 0; trial < 16; ++trial) {
+    const int64_t groups = 1 + trial % 4 / 2;
+    const Attributes window = random_window(make.random).set("group", groups);
+    OperatorCase test_case =
+        trial % 2 == 0
+            ? make.product("QuantizedConvNhwc", {2, 7, 9, 7 * groups}, {22, 7, 3, 3}, 22, trial > 3, window)
+            : make.product("QuantizedMatMul", {2, 35, 61}, {61, 22}, 22, trial > 3);
+    const Tensor weights = make.random.tensor(test_case.operands[1].value.shape(), DType::int8, -50, 50);
+    weights.elements<int8_t>()[trial] = weights.elements<int8_t>()[trial + 22] = 127;
+    test_case.operands[1] = constant(weights);
+    test_case.operands[3] = constant(make.random.tensor({22}, DType::int8, -9, 9));
+    EXPECT_TRUE(tuned_matches_reference(test_case, exact)) << trial;
+  }
+}
+
 TEST(IntegerProductStep, TakesZeroPointsByRowAndByMatrix) {
   Operands make;
   const Tensor x = make.bytes({2, 5, 9}, DType::uint8);

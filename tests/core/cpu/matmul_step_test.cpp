@@ -34,6 +34,19 @@ TEST(LinearStep, TakesAVectorAndAnEmptyInnerDimension) {
   }
 }
 
+TEST(LinearStep, AddsTheResidualForEveryNumberOfRows) {
+  Random random;
+  for (const int64_t rows : {1, 2, 3, 4, 5, 6, 7, 13, 250}) {
+    EXPECT_TRUE(
+        tuned_matches_reference({"Linear",
+                                 {whole_floats(random, {rows, 9}), constant(whole_floats(random, {9, 77})),
+                                  whole_floats(random, {77}), whole_floats(random, {rows, 77})},
+                                 {{"min", -5.0F}}},
+                                exact))
+        << rows;
+  }
+}
+
 TEST(LinearStep, KeepsNanToItsOwnRow) {
   const Tensor x = floats({3, 1}, {1, NAN, INFINITY});
   for (const int64_t columns : {2, 9}) {

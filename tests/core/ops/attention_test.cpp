@@ -163,6 +163,20 @@ TEST_F(AttentionStep, MatchesTheReference) {
   }
 }
 
+TEST_F(AttentionStep, MatchesTheReferenceOverSeveralBandsAndBlocks) {
+  for (const auto& [queries, keys] : {std::pair<int64_t, int64_t>{101, 530}, {1, 530}, {270, 270}}) {
+    // Later keys are larger, so the running maximum keeps moving.
+    const Tensor k = random.tensor({1, 1, keys, 5});
+    for (size_t i = 0; i < k.view().count(); ++i) k.elements<float>()[i] *= 1 + i / 500.0F;
+    EXPECT_TRUE(
+        tuned_matches_reference({"Attention",
+                                 {random.tensor({1, 2, queries, 5}), k, random.tensor({1, 1, keys, 9}),
+                                  maybe(random.tensor({queries, keys}, DType::boolean, 0, 1))},
+                                 {{"is_causal", queries == keys}}}))
+        << queries;
+  }
+}
+
 TEST_F(AttentionStep, MatchesTheReferenceWithACacheThatGrows) {
   for (int trial = 0; trial < 12; ++trial) {
     const int64_t heads = pick({2, 6});

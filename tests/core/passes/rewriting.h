@@ -43,7 +43,12 @@ struct Net : Builder {
   bool is_exact = false;
 };
 
-enum class Layout : uint8_t { as_written, channels_last };
+enum class Layout : uint8_t {
+  as_written,
+  channels_last,
+  /// With all of the backend's rewrites. In WebAssembly the result runs on the tuned steps.
+  tuned,
+};
 
 /// The operators that are left after the passes, in order. The test fails unless the rewritten graph gives
 /// the results of the original one: with each symbolic size at 2 and then at 3, and with each of NaN, the

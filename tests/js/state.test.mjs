@@ -1,0 +1,79 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { load, tensor } from "firecrest";
+import { encode } from "../../tools/conformance/schema.mjs";
+import { failure, loadFor } from "./support/fixtures.mjs";
+import { tensorType } from "./support/models.mjs";
+
+const INTEGER_ATTRIBUTE = 2;
+
+/** Appends x to each row of a cache, and gives the sum of all that the cache then holds. */
+function summingModel(past = "past_key_values.0", present = "present.0") {
+  const graph = {
+    inputs: [
+      { name: "x", type: tensorType("float32", ["batch", "tokens"]) },
+      { name: past, type: tensorType("float32", ["batch", "past"]) },
+    ],
+    nodes: [
+      {
+        opType: "Concat",
+        inputs: [past, "x"],
+        outputs: [present],
+        attributes: [{ name: "axis", type: INTEGER_ATTRIBUTE, i: 1 }],
+      },
+      { opType: "ReduceSum", inputs: [present], outputs: ["sum"] },
+    ],
+    outputs: [{ name: "sum" }, { name: present }],
+  };
+  return encode("Model", { irVersion: 10, opsets: [{ version: 21 }], graph });
+}
+
+const column = (...values) => ({ x: tensor(values, [values.length, 1]) });
+const sum = (value) => ({ sum: tensor([value], [1, 1]) });
+
+for (const backend of ["cpu", "reference"]) {
+  test(`on ${backend}, state is found by name, carried, read, replaced and reset`, async (t) => {
+    const model = await loadFor(t, summingModel(), { state: true, backend });
+    assert.deepEqual(model.state, { "present.0": "past_key_values.0" });
+    assert.deepEqual(await model.run(column(1, 10)), sum(11));
+    assert.deepEqual(await model.run(column(2, 20), { outputs: ["present.0"] }), {
+      "present.0": tensor([1, 2, 10, 20], [2, 2]),
+    });
+    assert.deepEqual(
+      await model.run({ ...column(3), "past_key_values.0": tensor([100, 200], [1, 2]) }),
+      sum(303),
+    );
+    assert.deepEqual(await model.run(column(4)), sum(307));
+    await model.reset();
+    assert.deepEqual(await model.run(column(5, 6, 7)), sum(18));
+  });
+}
+
+test("runs and resets take effect in the order of their calls", async (t) => {
+  const model = await loadFor(t, summingModel(), { state: true });
+  const calls = [model.run(column(1)), model.run(column(2)), model.reset(), model.run(column(4))];
+  assert.deepEqual(await Promise.all(calls), [sum(1), sum(3), undefined, sum(4)]);
+});
+
+test("a run that is refused leaves the state as it was", async (t) => {
+  const model = await loadFor(t, summingModel(), { state: true });
+  await model.run(column(1));
+  await assert.rejects(model.run(column(1, 2)), failure("INVALID_INPUT", /past_key_values\.0/));
+  assert.deepEqual(await model.run(column(2)), sum(3));
+});
+
+test("state with other names must be named", async (t) => {
+  const bytes = summingModel("état", "__proto__");
+  await assert.rejects(load(bytes, { state: true }), failure("INVALID_INPUT", /Name the state/));
+  await assert.rejects(load(bytes, { state: { sum: "y" } }), failure("INVALID_INPUT", /no such input/));
+  await assert.rejects(load(bytes, { state: { sum: 1 } }), failure("INVALID_ARGUMENT", /option state/));
+  const model = await loadFor(t, bytes, { state: Object.fromEntries([["__proto__", "état"]]) });
+  await model.run(column(1));
+  assert.deepEqual(await model.run(column(2)), sum(3));
+});
+
+test("without the option a model keeps nothing", async (t) => {
+  const model = await loadFor(t, summingModel());
+  assert.deepEqual(model.state, {});
+  await assert.rejects(model.run(column(1)), failure("INVALID_INPUT", /is missing/));
+});
