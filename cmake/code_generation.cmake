@@ -17,6 +17,7 @@ if(EMSCRIPTEN)
   add_compile_options(${wasm_features} -Oz -flto $<$<COMPILE_LANGUAGE:CXX>:-fno-rtti>)
   # Embind does without the names of types, which would need RTTI.
   add_compile_definitions(NDEBUG EMSCRIPTEN_HAS_UNBOUND_TYPE_NAMES=0)
+  add_link_options(-fno-rtti)
   # emcc asks for binaryen 123. conda-forge's nearest is 121, which has every pass that we use.
   add_link_options(${wasm_features} ${vector_features} -Wno-version-check)
 

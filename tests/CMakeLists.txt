@@ -27,7 +27,7 @@ if(EMSCRIPTEN)
   target_link_libraries(firecrest_tests PRIVATE firecrest_cpu)
   # main() runs on a worker, so that it can block while further workers start.
   target_link_options(firecrest_tests PRIVATE
-    -O1 -sENVIRONMENT=node,worker -sNODERAWFS -sPROXY_TO_PTHREAD -sEXIT_RUNTIME -sSTACK_SIZE=1MB
+    -O1 --profiling-funcs -sENVIRONMENT=node,worker -sNODERAWFS -sPROXY_TO_PTHREAD -sEXIT_RUNTIME -sSTACK_SIZE=1MB
     -sALLOW_MEMORY_GROWTH -Wno-pthreads-mem-growth)
   # The generated script is CommonJS, and the repository's package.json says otherwise.
   file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/package.json [[{ "type": "commonjs" }]])

@@ -229,7 +229,14 @@ class AttentionBands::Band {
   void finish(const Row& row, float* sums) const {
     const auto [largest, total] = row.softmax;
     const bool is_zero = a_.gives_zeros(total);
-    if (is_zero) zero_floats(a_.values.size, sums);
+    if (is_zero && (total != 0 || !a_.zeroes_nan_weights)) zero_floats(a_.values.size, sums);
+    if (is_zero && total != 0) {
+      // The weights were NaN. The zeros that take their place still carry a NaN or an infinity of the values.
+      constexpr float zero = 0;
+#pragma GCC unroll 1
+      for (size_t key = 0; key < a_.values.rows; ++key)
+        add_weighted(&zero, value_at(key), 0, 1, a_.values.size, sums);
+    }
     const float factor = is_zero ? 0 : 1 / total;
     scale_row(sums, a_.values.size, factor);
     copy_floats(sums, a_.values.size, place(a_.result, row));

@@ -118,6 +118,10 @@ PanelRow BlockWeights::multiply_factors(const float* prepared, size_t first_colu
   return total;
 }
 
+size_t BlockWeights::prepared_size() const {
+  return uses_digits() ? digit_words() : blocks_ * (block_size_ + 1);
+}
+
 void BlockWeights::prepare_row(const float* a, float* prepared) const {
   uses_digits() ? prepare_digits(a, prepared) : prepare_factors(a, prepared);
 }

@@ -62,7 +62,7 @@ class BlockWeights {
   size_t columns() const { return columns_; }
 
   /// The floats that `prepare_row` writes.
-  size_t prepared_size() const { return uses_digits() ? digit_words() : blocks_ * (block_size_ + 1); }
+  size_t prepared_size() const;
   /// Does the work of `multiply_row` that is the same for all panels.
   void prepare_row(const float* a, float* prepared) const;
 

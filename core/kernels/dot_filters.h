@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <vector>
 
@@ -22,31 +23,30 @@ class DotFilters {
   /// Takes what the input's zero point, an unsigned one, adds to each filter's sums off its offset.
   void take_off_zero_point(int zero_point, std::span<int32_t> offsets) const;
 
-  /// Writes the sums of the pixels whose windows start at `corners`. It reads up to three bytes past a run.
+  /// Writes the sums of the pixels whose windows start at `corners`. It reads up to seven bytes past a run.
   void sum(const uint8_t* image, std::span<const size_t> corners, std::span<const size_t> run_starts,
            size_t panel, PanelSums* into) const;
 
  private:
-  struct Quads {
-    int8_t weights[Filters::panel_width][4];
-  };
+  /// Four weights of each filter of half a panel.
+  using Quads = std::array<int8_t, 16>;
   struct ExtraStep {
     Quads quads;
     uint32_t run;
     uint32_t offset;
   };
 
-  void pack_panel(const Filters& filters, const uint8_t* weights, const ZeroPoints& zero_points,
-                  size_t panel);
+  void pack_half(const Filters& filters, const uint8_t* weights, const ZeroPoints& zero_points, size_t half);
   template <size_t Pixels, bool InPairs>
   void sum_pixels(const uint8_t* image, const size_t* corners, std::span<const size_t> run_starts,
                   size_t panel, PanelSums* into) const;
 
   simd::ByteDot form_ = simd::ByteDot::none;
   size_t run_steps_ = 0;
-  std::vector<Quads> steps_;
+  /// Two for each step.
+  std::vector<Quads> halves_;
   std::vector<ExtraStep> extras_;
-  /// Where each panel's extra steps start, and then their number.
+  /// Where the extra steps of each half panel start, and then their number.
   std::vector<size_t> extra_starts_ = {0};
   /// By filter, of the weights. They may wrap, as the sums do.
   std::vector<uint32_t> totals_;

@@ -18,6 +18,8 @@ constexpr size_t panel_width = Filters::panel_width;
 constexpr size_t pair_bytes = 2 * panel_width;
 /// Their sums and operands fill the 16 vector registers of x86-64.
 constexpr size_t pixels_at_once = 4;
+/// The stores of so few pixels, which miss the cache, complete while the next are summed.
+constexpr size_t strip_pixels = 16;
 
 /// Two weights of each filter of a panel.
 struct Pairs {
@@ -60,8 +62,8 @@ template <size_t Pixels, bool HasZeroPoints>
 }
 
 template <bool HasZeroPoints>
-void sum_band(const IntegerProduct& product, const int16_t* image, std::span<const size_t> corners,
-              const int8_t* panel, Sums* sums) {
+void sum_strip(const IntegerProduct& product, const int16_t* image, std::span<const size_t> corners,
+               const int8_t* panel, Sums* sums) {
   const size_t count = corners.size();
   size_t i = 0;
   for (; i + pixels_at_once <= count; i += pixels_at_once)
@@ -87,6 +89,14 @@ void sum_depthwise(const IntegerProduct& product, const int16_t* image, std::spa
   }
 }
 
+void sum_widened(const IntegerProduct& product, const int16_t* image, std::span<const size_t> corners,
+                 const int8_t* panel, Sums* into) {
+  if (product.filters.is_depthwise) return sum_depthwise(product, image, corners, panel, into);
+  if ((simd::load_as<uint64_t>(panel) | simd::load_as<uint64_t>(panel + panel_width)) != 0)
+    return sum_strip<true>(product, image, corners, panel, into);
+  sum_strip<false>(product, image, corners, panel, into);
+}
+
 /// Where each pixel's window starts in the padded images.
 void find_corners(const ImageWindow& window, size_t first_pixel, std::span<size_t> corners) {
   const auto& [rows, columns, channels] = window;
@@ -101,8 +111,8 @@ void find_corners(const ImageWindow& window, size_t first_pixel, std::span<size_
 }
 
 /// `at` is the offset in the result of the first pixel's element for `filter`.
-void finish_tile(const IntegerProduct& product, std::span<const Sums> band, size_t filter, size_t width,
-                 void* result, size_t at) {
+void finish_strip(const IntegerProduct& product, std::span<const Sums> strip, size_t filter, size_t width,
+                  void* result, size_t at) {
   const SumsOutput& output = product.output;
   const SumsOutput::Kind kind = output.kind;
   const size_t stride = product.filters.groups * product.filters.count;
@@ -112,7 +122,7 @@ void finish_tile(const IntegerProduct& product, std::span<const Sums> band, size
   const simd::ByteRounder round(output.zero_point.flip(), output.zero_point.at(0), output.clamp.low,
                                 output.clamp.high);
   const Clamp clamp = output.clamp;
-  for (const Sums& bare : band) {
+  for (const Sums& bare : strip) {
     const Sums sums = {bare.low + offsets.low, bare.high + offsets.high};
     const F32x4 low = simd::to_floats(sums.low) * scales[0] + shifts[0];
     const F32x4 high = simd::to_floats(sums.high) * scales[1] + shifts[1];
@@ -226,29 +236,30 @@ void multiply_tiles(const IntegerProduct& product, const void* image, const int8
                     size_t begin, size_t end) {
   const Filters& filters = product.filters;
   const size_t panels = filters.panels();
-  const auto* centred = static_cast<const int16_t*>(image);
-  size_t all_corners[IntegerProduct::band_pixels];
-  Sums sums[IntegerProduct::band_pixels];
+  const size_t stride = filters.groups * filters.count;
+  size_t band_corners[IntegerProduct::band_pixels];
   for (size_t tile = begin; tile < end; ++tile) {
     const size_t pixel = tile / panels * IntegerProduct::band_pixels;
-    const std::span corners(all_corners, std::min(IntegerProduct::band_pixels, product.pixels - pixel));
-    if (tile == begin || tile % panels == 0) find_corners(product.window, pixel, corners);
-    const size_t group = tile % panels / filters.panels_per_group();
-    const size_t first = tile % filters.panels_per_group() * panel_width;
-    const int8_t* panel = packed ? packed + tile % panels * filters.panel_bytes() : nullptr;
-    if (simd::has_byte_dot && product.dot_filters) {
-      product.dot_filters->sum(static_cast<const uint8_t*>(image) + group * filters.channels, corners,
-                               product.run_starts, tile % panels, sums);
-    } else if (filters.is_depthwise) {
-      sum_depthwise(product, centred + first, corners, panel, sums);
-    } else if ((simd::load_as<uint64_t>(panel) | simd::load_as<uint64_t>(panel + panel_width)) != 0) {
-      sum_band<true>(product, centred + group * filters.channels, corners, panel, sums);
-    } else {
-      sum_band<false>(product, centred + group * filters.channels, corners, panel, sums);
-    }
+    const size_t pixels = std::min(IntegerProduct::band_pixels, product.pixels - pixel);
+    if (tile == begin || tile % panels == 0) find_corners(product.window, pixel, {band_corners, pixels});
+    const size_t panel = tile % panels;
+    const size_t group = panel / filters.panels_per_group();
+    const size_t first = panel % filters.panels_per_group() * panel_width;
     const size_t filter = group * filters.count + first;
-    finish_tile(product, {sums, corners.size()}, filter, std::min(panel_width, filters.count - first), result,
-                pixel * filters.groups * filters.count + filter);
+    const size_t channel = filters.is_depthwise ? first : group * filters.channels;
+    for (size_t done = 0; done < pixels; done += strip_pixels) {
+      const std::span corners(band_corners + done, std::min(strip_pixels, pixels - done));
+      Sums sums[strip_pixels];
+      if (simd::has_byte_dot && product.dot_filters) {
+        product.dot_filters->sum(static_cast<const uint8_t*>(image) + channel, corners, product.run_starts,
+                                 panel, sums);
+      } else {
+        sum_widened(product, static_cast<const int16_t*>(image) + channel, corners,
+                    packed + panel * filters.panel_bytes(), sums);
+      }
+      finish_strip(product, {sums, corners.size()}, filter, std::min(panel_width, filters.count - first),
+                   result, (pixel + done) * stride + filter);
+    }
   }
 }
 

@@ -81,7 +81,7 @@ void scale_list(std::span<float> into, std::span<const float> from, float factor
 
 struct IntegerProduct {
   /// Enough pixels to repay loading a panel, and few enough to stay in the cache from one panel to the next.
-  static constexpr size_t band_pixels = 64;
+  static constexpr size_t band_pixels = 128;
 
   ImageWindow window;
   Filters filters;

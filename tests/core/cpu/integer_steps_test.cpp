@@ -60,10 +60,10 @@ TEST(IntegerProductStep, MatchesOnWeightsThatAreMostlySmall) {
   for (int trial = 0; trial < 16; ++trial) {
     const int64_t groups = 1 + trial % 4 / 2;
     const Attributes window = random_window(make.random).set("group", groups);
-    OperatorCase test_case =
-        trial % 2 == 0
-            ? make.product("QuantizedConvNhwc", {2, 7, 9, 7 * groups}, {22, 7, 3, 3}, 22, trial > 3, window)
-            : make.product("QuantizedMatMul", {2, 35, 61}, {61, 22}, 22, trial > 3);
+    OperatorCase test_case = trial % 2 == 0 ? make.product("QuantizedConvNhwc", {2, 7, 9, 7 * groups},
+                                                           {22, 7, 3, 3}, 22, true, window)
+                                            : make.product(trial > 3 ? "QuantizedMatMul" : "MatMulInteger",
+                                                           {2, 75, 61}, {61, 22}, 22, trial > 3);
     const Tensor weights = make.random.tensor(test_case.operands[1].value.shape(), DType::int8, -50, 50);
     weights.elements<int8_t>()[trial] = weights.elements<int8_t>()[trial + 22] = 127;
     test_case.operands[1] = constant(weights);

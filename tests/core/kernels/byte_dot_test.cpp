@@ -86,7 +86,7 @@ TEST(BlockWeights, OneRowIsAsPreciseInIntegersAsInFloats) {
       const BlockedRows rows{.length = depth,
                              .block_size = block_size,
                              .values = {fields.view().data, bits},
-                             .value_stride = blocks * block_size,
+                             .value_stride = static_cast<size_t>(blocks) * block_size,
                              .scales = scales.elements<float>().data(),
                              .usual_zero_point = static_cast<float>(1 << (bits - 1))};
       for (const ByteDot form : all_forms) {
