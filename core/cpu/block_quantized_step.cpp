@@ -40,14 +40,14 @@ class MatMulNBitsStep final : public Step {
     const auto prepared = [&](size_t row) {
       return reinterpret_cast<float*>(scratch) + row * weights_.prepared_size();
     };
-    if (rows_ <= few_rows) {
-      for (size_t row = 0; row < rows_; ++row) weights_.prepare_row(a + row * depth, prepared(row));
-    }
+    bool takes_rows_singly = rows_ <= few_rows;
+    for (size_t row = 0; row < rows_ && takes_rows_singly; ++row)
+      takes_rows_singly = weights_.prepare_row(a + row * depth, prepared(row));
     pool_.parallel_for(bands * panels, (std::min(band_rows, rows_) + 2) * depth,
                        [&](size_t begin, size_t end) {
                          for (size_t item = begin; item < end; ++item) {
                            const size_t column = item % panels * panel_columns;
-                           if (rows_ <= few_rows) {
+                           if (takes_rows_singly) {
                              for (size_t row = 0; row < rows_; ++row)
                                weights_.multiply_row(prepared(row), bias, column, y + row * columns);
                            } else {

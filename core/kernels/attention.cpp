@@ -20,9 +20,10 @@ using simd::lanes;
 template <typename Element, typename Masked>
 void mask_each(const Element* mask, size_t step, size_t count, float* scores, Masked masked) {
   using Elements [[gnu::vector_size(lanes * sizeof(Element))]] = Element;
+  const size_t whole = step == 1 ? count / lanes * lanes : 0;
   size_t key = 0;
 #pragma GCC unroll 1
-  for (; step == 1 && key + lanes <= count; key += lanes)
+  for (; key < whole; key += lanes)
     simd::store(scores + key, masked(simd::load(scores + key), simd::load_as<Elements>(mask + key), key));
 #pragma GCC unroll 1
   for (; key < count; ++key)

@@ -122,8 +122,13 @@ size_t BlockWeights::prepared_size() const {
   return uses_digits() ? digit_words() : blocks_ * (block_size_ + 1);
 }
 
-void BlockWeights::prepare_row(const float* a, float* prepared) const {
+bool BlockWeights::prepare_row(const float* a, float* prepared) const {
   uses_digits() ? prepare_digits(a, prepared) : prepare_factors(a, prepared);
+  // Each block ends with its sum.
+  float total = 0;
+  for (size_t block = 1; block <= blocks_; ++block)
+    total += prepared[block * (prepared_size() / blocks_) - 1];
+  return std::isfinite(total);
 }
 
 void BlockWeights::multiply_row(const float* prepared, const float* bias, size_t first_column,

@@ -63,8 +63,9 @@ class BlockWeights {
 
   /// The floats that `prepare_row` writes.
   size_t prepared_size() const;
-  /// Does the work of `multiply_row` that is the same for all panels.
-  void prepare_row(const float* a, float* prepared) const;
+  /// Does the work of `multiply_row` that is the same for all panels. Returns false for a row that is not
+  /// finite: taking the zero point off a whole block would lose the sign of an infinity.
+  bool prepare_row(const float* a, float* prepared) const;
 
   // Both write the panel of the result that starts at `first_column`. `bias` may be null.
 

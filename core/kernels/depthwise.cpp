@@ -47,9 +47,9 @@ void convolve_row(const float* corner, size_t stride, size_t count, std::span<co
       continue;
     }
     const PanelRow rest[pixels_at_once] = {sums[0], sums[1], sums[2], sums[3]};
+    const size_t pixels = std::min(pixels_at_once, count - first);
 #pragma GCC unroll 1
-    for (size_t i = 0; i < std::min(pixels_at_once, count - first); ++i)
-      output.write((first + i) * output.stride, width, rest[i]);
+    for (size_t i = 0; i < pixels; ++i) output.write((first + i) * output.stride, width, rest[i]);
   }
 }
 

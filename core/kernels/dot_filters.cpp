@@ -91,8 +91,10 @@ void DotFilters::pack_half(const Filters& filters, const uint8_t* weights, const
     Rooms rooms;
     for (size_t offset = 0; offset < run_steps_ * quad; offset += quad, into += 2) {
       int left[lanes * quad] = {};
+      const size_t count =
+          std::clamp(filters.taps_per_run * filters.channels, offset, offset + quad) - offset;
 #pragma GCC unroll 1
-      for (size_t i = 0; i < quad && offset + i < filters.taps_per_run * filters.channels; ++i) {
+      for (size_t i = 0; i < count; ++i) {
         const size_t from = first_filter * filters.filter_stride + channel * filters.channel_stride + tap;
 #pragma GCC unroll 1
         for (size_t lane = 0; lane < width; ++lane)

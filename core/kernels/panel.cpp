@@ -115,7 +115,7 @@ void fill_panel(const float* from, MatrixLayout layout, size_t depth, size_t wid
   }
   for (; k < depth; ++k) {
     float* row = into + k * panel_columns;
-    store_row(row, panel_columns, {});
+    store_row(row, panel_columns, PanelRow{});
 #pragma GCC unroll 1
     for (size_t column = 0; column < width; ++column) row[column] = from[layout.offset(k, column)];
   }

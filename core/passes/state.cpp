@@ -44,7 +44,11 @@ size_t find_input(const Graph& graph, std::string_view name) {
 void check_types(const StateNames& names, const ValueType& output, const ValueType& input) {
   if (!output.is_tensor() || !input.is_tensor() || !input.shape || input.dtype == DType::string)
     refuse(names, "state must be a tensor of numbers with a known rank");
-  if (output.dtype != input.dtype || (output.shape && output.shape->size() != input.shape->size()))
+  const auto may_fit = [](Dim next, Dim own) {
+    return next == 0 || !never_equal(next, own) || !own.is_static();
+  };
+  if (output.dtype != input.dtype ||
+      (output.shape && !std::ranges::equal(*output.shape, *input.shape, may_fit)))
     refuse(names, concat({"it is ", output.to_string(), ", and the input is ", input.to_string()}));
 }
 

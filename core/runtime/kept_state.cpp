@@ -30,6 +30,7 @@ TensorView KeptState::replace(size_t input, IntSpan shape) {
   std::swap(value.buffer, value.spare);
   value.shape.assign(shape.begin(), shape.end());
   value.place = Place::given;
+  value.assumed_batch.reset();
   return {dtype, value.shape, value.buffer.data()};
 }
 
@@ -41,35 +42,43 @@ void KeptState::add_wanted(std::vector<size_t>& outputs) const {
   for (const Value& value : values_) outputs.push_back(value.link.kept_output);
 }
 
-// Only the first dynamic axis that does not grow can be the batch. Any other starts empty.
-Ints KeptState::initial_shape(const Value& value) const {
-  const std::span<Variable* const> inputs = executor_.graph().inputs();
-  const auto batch_size = [&](Dim dim) {
-    std::optional<int64_t> leading;
-    for (size_t index = 0; index < inputs.size(); ++index) {
-      const auto is_state = [&](const Value& other) {
-        return other.link.input == index || other.link.kept_input == index;
-      };
-      const Variable& fed = *inputs[index];
-      if (std::ranges::any_of(values_, is_state) || !fed.type().is_tensor() || !fed.shape()) continue;
-      const Ints& sizes = executor_.program().values().shape(fed);
-      for (size_t axis = 0; axis < sizes.size(); ++axis) {
-        const Dim own = (*fed.shape())[axis];
-        if (!own.is_static() && own.to_string() == dim.to_string()) return sizes[axis];
-        if (!leading) leading = own.is_static() ? 0 : sizes[axis];
-      }
-    }
-    return leading.value_or(0);
-  };
-  Ints shape;
-  bool has_batch = false;
-  for (const Dim dim : *input_of(value).shape()) {
-    const bool grows = !value.link.order.empty() && value.link.order[0] == std::ssize(shape);
-    shape.push_back(dim.is_static()                           ? dim.value()
-                    : grows || std::exchange(has_batch, true) ? 0
-                                                              : batch_size(dim));
+std::optional<StateBatch> KeptState::batch_of(const Value& value) const {
+  const Graph& graph = executor_.graph();
+  std::vector<FedAxis> fed;
+  for (size_t index = 0; index < graph.inputs().size(); ++index) {
+    const auto is_state = [&](const Value& other) {
+      return other.link.input == index || other.link.kept_input == index;
+    };
+    const Variable& input = *graph.inputs()[index];
+    if (std::ranges::any_of(values_, is_state) || !input.type().is_tensor() || !input.shape()) continue;
+    const Ints& sizes = executor_.program().values().shape(input);
+    for (size_t axis = 0; axis < sizes.size(); ++axis)
+      fed.push_back({(*input.shape())[axis], sizes[axis], axis == 0});
   }
-  return shape;
+  const Dims& state = *input_of(value).shape();
+  Dims next =
+      graph.outputs()[value.link.output].variable->shape().value_or(Dims(state.size(), Dim::unknown()));
+  if (!value.link.order.empty()) next[value.link.order[0]] = state[value.link.order[0]] + 1;
+  return find_batch(state, next, fed);
+}
+
+void KeptState::start_with_zeros(Value& value) {
+  Ints shape;
+  for (const Dim dim : *input_of(value).shape()) shape.push_back(dim.is_static() ? dim.value() : 0);
+  const std::optional<StateBatch> batch = batch_of(value);
+  if (batch) shape[batch->axis] = batch->size;
+  std::ranges::fill(replace(value.link.input, shape).bytes(), std::byte{});
+  value.assumed_batch = batch;
+}
+
+void KeptState::refuse_another_batch() const {
+  for (const Value& value : values_) {
+    const std::optional<StateBatch> batch = batch_of(value);
+    if (!batch || !value.assumed_batch || value.shape[batch->axis] == batch->size) continue;
+    fail(ErrorCode::invalid_input, {"State \"", input_of(value).name(), "\" has shape ",
+                                    to_string(value.shape), ", but the feeds have a batch of ", batch->size,
+                                    ". Call reset() to start again, or feed the state too."});
+  }
 }
 
 void KeptState::bring_into_order(Value& value) {
@@ -97,7 +106,7 @@ void KeptState::begin_run() {
   for (Value& value : values_) {
     // It stays unset until a run is complete, as the next one may have another batch.
     const bool is_unset = value.place == Place::nowhere;
-    if (is_unset) std::ranges::fill(replace(value.link.input, initial_shape(value)).bytes(), std::byte{});
+    if (is_unset) start_with_zeros(value);
     if (value.place == Place::given) bring_into_order(value);
     value.place = is_unset ? Place::nowhere : Place::kept;
     const DType dtype = input_of(value).dtype();
@@ -106,21 +115,35 @@ void KeptState::begin_run() {
   }
 }
 
+Ints KeptState::next_shape(const Value& value) const {
+  const IntSpan kept = executor_.output(value.link.kept_output).shape;
+  const Ints shape(kept.begin(), kept.end());
+  return value.link.order.empty() ? shape : permute(shape, invert_permutation(value.link.order));
+}
+
 void KeptState::end_run() {
+  // Merged decoders give an empty tensor for a cache that has not changed.
+  const auto has_changed = [&](const Value& value) {
+    return executor_.output(value.link.kept_output).count() > 0;
+  };
   // First all that can fail.
   for (Value& value : values_) {
-    const TensorView result = executor_.output(value.link.kept_output);
-    check_shape(input_of(value).name(), *executor_.graph().inputs()[value.link.kept_input]->shape(),
-                result.count() > 0 ? result.shape : value.kept_shape);
-    if (!value.grows_in_place) grow_buffer(value.spare, result.bytes().size(), false);
+    if (!has_changed(value)) continue;
+    const Ints shape = next_shape(value);
+    const std::string& name = input_of(value).name();
+    check_shape(name, *input_of(value).shape(), shape);
+    const std::optional<StateBatch>& batch = value.assumed_batch;
+    if (batch && value.place == Place::nowhere && shape[batch->axis] != batch->size) {
+      fail(ErrorCode::invalid_input, {"The model does not tell with which shape state \"", name,
+                                      "\" starts. Feed it on the first run, and after each reset."});
+    }
+    if (!value.grows_in_place) grow_buffer(value.spare, byte_size(input_of(value).dtype(), shape), false);
   }
   for (Value& value : values_) {
+    if (!has_changed(value)) continue;
     const TensorView result = executor_.output(value.link.kept_output);
-    // Merged decoders give an empty tensor for a cache that has not changed.
-    if (result.count() == 0) continue;
     value.kept_shape.assign(result.shape.begin(), result.shape.end());
-    for (size_t axis = 0; axis < result.rank(); ++axis)
-      value.shape[value.link.order.empty() ? axis : value.link.order[axis]] = result.shape[axis];
+    value.shape = next_shape(value);
     value.place = Place::kept;
     if (value.grows_in_place) continue;
     copy_bytes(result.bytes().data(), result.bytes().size(), value.spare.data());

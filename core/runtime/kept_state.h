@@ -4,6 +4,7 @@
 
 #include "core/passes/state.h"
 #include "core/runtime/executor.h"
+#include "core/runtime/state_batch.h"
 
 namespace firecrest {
 
@@ -23,6 +24,8 @@ class KeptState {
   void begin_run();
   /// Takes the new state from a run that is complete.
   void end_run();
+  /// After a run has failed on its inputs, throws a plainer error if the batch is the cause.
+  void refuse_another_batch() const;
 
   uint64_t bytes() const;
 
@@ -45,11 +48,16 @@ class KeptState {
     Buffer buffer;
     /// The next value is written here, since outputs may be views of the current one.
     Buffer spare;
+    /// Where the state started from zeros, and has not been fed since.
+    std::optional<StateBatch> assumed_batch;
   };
 
   size_t find(size_t input) const;
   const Variable& input_of(const Value& value) const { return *executor_.graph().inputs()[value.link.input]; }
-  Ints initial_shape(const Value& value) const;
+  std::optional<StateBatch> batch_of(const Value& value) const;
+  void start_with_zeros(Value& value);
+  /// Of the output, in the order of the model's own input.
+  Ints next_shape(const Value& value) const;
   void bring_into_order(Value& value);
 
   Executor& executor_;

@@ -90,11 +90,16 @@ bool Session::advance(double milliseconds) {
     state_->kept.begin_run();
     state_->stage = State::Stage::running;
   }
-  if (state_->stage == State::Stage::running && state_->executor.advance({milliseconds})) {
-    state_->kept.end_run();
-    state_->stage = State::Stage::complete;
+  if (state_->stage == State::Stage::complete) return true;
+  try {
+    if (!state_->executor.advance({milliseconds})) return false;
+  } catch (const Error& error) {
+    if (error.code() == ErrorCode::invalid_input) state_->kept.refuse_another_batch();
+    throw;
   }
-  return state_->stage == State::Stage::complete;
+  state_->kept.end_run();
+  state_->stage = State::Stage::complete;
+  return true;
 }
 
 void Session::reset_state() { state_->kept.reset(); }

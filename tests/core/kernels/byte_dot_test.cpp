@@ -1,3 +1,6 @@
+#include <array>
+#include <bit>
+
 #include "core/kernels/block_weights.h"
 #include "core/kernels/dot_filters.h"
 #include "tests/support/tensors.h"
@@ -53,7 +56,7 @@ TEST(DotFilters, SumsAreExactWhereWeightsAndBytesAreExtreme) {
           expected += (x.elements<uint8_t>()[row * depth + k] - x_zero) *
                       (w[k * columns + column] - zero_points.elements<int8_t>()[column]);
         }
-        const uint32_t sum = (column % 8 < 4 ? sums[row].low : sums[row].high)[column % 4];
+        const uint32_t sum = std::bit_cast<std::array<uint32_t, 8>>(sums[row])[column % 8];
         EXPECT_EQ(static_cast<int32_t>(sum + offsets[column]), expected) << static_cast<int>(form);
       }
     }
@@ -92,7 +95,7 @@ TEST(BlockWeights, OneRowIsAsPreciseInIntegersAsInFloats) {
       for (const ByteDot form : all_forms) {
         const BlockWeights weights(rows, columns, form);
         std::vector<float> prepared(weights.prepared_size());
-        weights.prepare_row(a.elements<float>().data(), prepared.data());
+        ASSERT_TRUE(weights.prepare_row(a.elements<float>().data(), prepared.data()));
         float result[columns];
         weights.multiply_row(prepared.data(), nullptr, 0, result);
         for (size_t column = 0; column < columns; ++column) {

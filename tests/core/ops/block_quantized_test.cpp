@@ -110,6 +110,17 @@ TEST(MatMulNBitsStep, MatchesTheReference) {
   }
 }
 
+TEST(MatMulNBitsStep, KeepsTheSignsOfInfinities) {
+  Random random;
+  for (const int64_t bits : {2, 4, 8}) {
+    const Tensor a = random.tensor({2, 40});
+    a.elements<float>()[77] = INFINITY;
+    const Tensor fields = random_bits(random, {19, 2, 4 * bits}, DType::uint8);
+    EXPECT_TRUE(tuned_matches_reference(
+        {matmul_n_bits, {a, constant(fields), constant(random.tensor({19, 2}))}, sizes(40, 19, 32, bits)}));
+  }
+}
+
 TEST(MatMulNBitsStep, TakesAnInputOfUnknownRankAndStillChecksTheWeights) {
   const auto session_with = [](int64_t columns) {
     Graph graph;

@@ -96,7 +96,7 @@ TEST(MicrosoftOperators, LeaveTheirBiasesAndClampsToOurLayers) {
                               {&net("MatMul", hidden, net.weights({6, 4})), &x, &net.weights({4}), nullptr,
                                &net.weights({4})}));
             }),
-            "Linear Linear Add LayerNormalization");
+            "Linear Linear LayerNormalization");
 }
 
 }  // namespace

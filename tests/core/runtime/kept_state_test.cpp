@@ -148,12 +148,53 @@ TEST(KeptState, RecurrentStateStartsAtZeroAndMayChangePlaces) {
       [&](int64_t /*tokens*/, int64_t /*past*/) { return std::vector{random.tensor({3, 4})}; });
 }
 
+TEST(KeptState, AWindowThatSlidesStartsEmpty) {
+  const auto build = [](Net& n) {
+    Variable& x = named_input(n, "x", {Dim::symbol("tokens"), batch()});
+    Variable& all = n.concat({&named_input(n, "seen", {Dim::symbol("past"), batch()}), &x}, 0);
+    n.out(all);
+    n.out(n.slice(all, 0, -4, INT64_MAX));
+  };
+  Random random;
+  expect_same_as_by_hand(
+      build, {{"y1", "seen"}}, {floats({0, 2}, {})},
+      [&](int64_t tokens, int64_t /*past*/) { return std::vector{random.tensor({tokens, 2})}; });
+}
+
+TEST(KeptState, ABatchWithAnotherNameComesFromTheFeedThatItMeets) {
+  for (const auto& [declared, size] : {std::pair{Dim::symbol("rows"), 2}, {Dim(2), 2}, {Dim(1), 1}}) {
+    const auto build = [&](Net& n) {
+      n.out(named_input(n, "unrelated", {Dim::symbol("count")}));
+      Variable& x = named_input(n, "x", {declared, 4});
+      n.out(n("Add", named_input(n, "h", {3, batch(), 4}), x));
+    };
+    Session session = session_of(build, {{"y1", "h"}});
+    Random random;
+    const Tensor unrelated = random.tensor({declared == 1 ? 1 : 5});
+    EXPECT_EQ(step(session, {unrelated, random.tensor({size, 4})}, {1})[0].shape(), (Ints{3, size, 4}));
+  }
+}
+
+TEST(KeptState, ACacheThatIsTakenForABatchMustBeFed) {
+  const auto build = [](Net& n) {
+    Variable& x = named_input(n, "x", {Dim::symbol("tokens")});
+    Variable& all = n.concat({&named_input(n, "seen", {Dim::symbol("past")}), &x}, 0);
+    n.out(n.add("Compress", {&all, &n("Greater", all, n.number(-1))}));
+  };
+  Session session = session_of(build, {{"y0", "seen"}});
+  const Tensor x = floats({2}, {5, 6});
+  EXPECT_THAT(error_of([&] { step(session, {x}, {0}); }), HasSubstr("Feed it on the first run"));
+  step(session, {x, floats({0}, {})}, {0});
+  EXPECT_EQ(values_of(step(session, {x}, {0})[0]), (Values{5, 6, 5, 6}));
+}
+
 TEST(KeptState, ARunThatFailsOrIsAbandonedLeavesItAlone) {
   Session session = session_of(spelled_out_decoder, two_caches);
   Random random;
   const Tensor first = random.tensor({1, 2, 2, 4});
   step(session, {first}, {0});
-  EXPECT_THAT(error_of([&] { step(session, {random.tensor({3, 2, 1, 4})}, {0}); }), HasSubstr("do not fit"));
+  EXPECT_THAT(error_of([&] { step(session, {random.tensor({3, 2, 1, 4})}, {0}); }),
+              HasSubstr("\"keys\" has shape [1, 2, 2, 4], but the feeds have a batch of 3"));
   const size_t outputs[] = {0};
   session.begin(outputs);
   std::ranges::fill(session.feed(0, DType::float32, Ints{1, 2, 50, 4}).elements<float>(), 1.0F);
@@ -168,6 +209,11 @@ TEST(KeptState, NamesThatMakeNoStateAreRefused) {
   EXPECT_THAT(error_for({{"y9", "keys"}}), HasSubstr("no such output"));
   EXPECT_THAT(error_for({{"y1", "key"}}), HasSubstr("no such input"));
   EXPECT_THAT(error_for({{"y1", "keys"}, {"y2", "keys"}}), HasSubstr("another output is kept there"));
+  const auto doubling = [](Net& n) {
+    Variable& x = named_input(n, "x", {2});
+    n.out(n.concat({&x, &x}, 0));
+  };
+  EXPECT_THAT(error_of([&] { session_of(doubling, {{"y0", "x"}}); }), HasSubstr("it is float32 [4]"));
 }
 
 #ifdef __EMSCRIPTEN__
