@@ -9,17 +9,16 @@
 namespace firecrest {
 namespace {
 
-using simd::F32x4;
 using simd::I16x8;
-using simd::lanes;
 using Sums = PanelSums;
 
 constexpr size_t panel_width = Filters::panel_width;
 constexpr size_t pair_bytes = 2 * panel_width;
 /// Their sums and operands fill the 16 vector registers of x86-64.
 constexpr size_t pixels_at_once = 4;
-/// The stores of so few pixels, which miss the cache, complete while the next are summed.
-constexpr size_t strip_pixels = 16;
+/// A strip of pixels goes through a block of panels, and so writes whole cache lines.
+constexpr size_t strip_pixels = 32;
+constexpr size_t block_panels = 8;
 
 /// Two weights of each filter of a panel.
 struct Pairs {
@@ -110,31 +109,64 @@ void find_corners(const ImageWindow& window, size_t first_pixel, std::span<size_
   }
 }
 
-/// `at` is the offset in the result of the first pixel's element for `filter`.
-void finish_strip(const IntegerProduct& product, std::span<const Sums> strip, size_t filter, size_t width,
-                  void* result, size_t at) {
-  const SumsOutput& output = product.output;
-  const SumsOutput::Kind kind = output.kind;
-  const size_t stride = product.filters.groups * product.filters.count;
+/// Writes whole panels, `stride` bytes apart.
+[[gnu::noinline]] void finish_strip(const SumsOutput& output, std::span<const Sums> strip, size_t filter,
+                                    std::byte* into, size_t stride) {
   const auto offsets = simd::load_as<Sums>(output.offsets + filter);
-  const F32x4 scales[] = {simd::load(output.scales + filter), simd::load(output.scales + filter + lanes)};
-  const F32x4 shifts[] = {simd::load(output.shifts + filter), simd::load(output.shifts + filter + lanes)};
+  const PanelRow scales = load_row(output.scales + filter);
+  const PanelRow shifts = load_row(output.shifts + filter);
+  const auto scaled = [&](const Sums& sums) {
+    return PanelRow{simd::to_floats(sums.low) * scales.low + shifts.low,
+                    simd::to_floats(sums.high) * scales.high + shifts.high};
+  };
+  const auto write_each = [&](const auto& finished) {
+#pragma GCC unroll 1
+    for (const Sums& bare : strip) {
+      const auto values = finished(Sums{bare.low + offsets.low, bare.high + offsets.high});
+      std::memcpy(into, &values, sizeof values);
+      into += stride;
+    }
+  };
+  if (output.kind == SumsOutput::Kind::sums) return write_each([](const Sums& sums) { return sums; });
+  if (output.kind == SumsOutput::Kind::floats) {
+    return write_each([&, clamp = output.clamp](const Sums& sums) {
+      const auto [low, high] = scaled(sums);
+      return PanelRow{clamp(low), clamp(high)};
+    });
+  }
   const simd::ByteRounder round(output.zero_point.flip(), output.zero_point.at(0), output.clamp.low,
                                 output.clamp.high);
-  const Clamp clamp = output.clamp;
-  for (const Sums& bare : strip) {
-    const Sums sums = {bare.low + offsets.low, bare.high + offsets.high};
-    const F32x4 low = simd::to_floats(sums.low) * scales[0] + shifts[0];
-    const F32x4 high = simd::to_floats(sums.high) * scales[1] + shifts[1];
-    if (kind == SumsOutput::Kind::bytes) {
-      simd::store_bytes(static_cast<uint8_t*>(result) + at, width, round(low, high));
-    } else if (kind == SumsOutput::Kind::floats) {
-      store_row(static_cast<float*>(result) + at, width, {clamp(low), clamp(high)});
-    } else {
-      copy_bytes(reinterpret_cast<const std::byte*>(&sums), width * sizeof(int32_t),
-                 static_cast<std::byte*>(result) + at * sizeof(int32_t));
-    }
-    at += stride;
+  write_each([&](const Sums& sums) {
+    const auto [low, high] = scaled(sums);
+    return round(low, high);
+  });
+}
+
+void multiply_strip(const IntegerProduct& product, const void* image, const int8_t* packed,
+                    std::span<const size_t> corners, size_t pixel, size_t panel, void* result) {
+  const Filters& filters = product.filters;
+  const size_t group = panel / filters.panels_per_group();
+  const size_t first = panel % filters.panels_per_group() * panel_width;
+  const size_t channel = filters.is_depthwise ? first : group * filters.channels;
+  Sums sums[strip_pixels];
+  if (simd::has_byte_dot && product.dot_filters) {
+    product.dot_filters->sum(static_cast<const uint8_t*>(image) + channel, corners, product.run_starts, panel,
+                             sums);
+  } else {
+    sum_widened(product, static_cast<const int16_t*>(image) + channel, corners,
+                packed + panel * filters.panel_bytes(), sums);
+  }
+  const size_t filter = group * filters.count + first;
+  const size_t element_bytes = product.output.kind == SumsOutput::Kind::bytes ? 1 : sizeof(float);
+  const size_t stride = filters.groups * filters.count * element_bytes;
+  std::byte* into = static_cast<std::byte*>(result) + pixel * stride + filter * element_bytes;
+  const std::span strip(sums, corners.size());
+  if (first + panel_width <= filters.count) return finish_strip(product.output, strip, filter, into, stride);
+  finish_strip(product.output, strip, filter, reinterpret_cast<std::byte*>(sums), sizeof(Sums));
+#pragma GCC unroll 1
+  for (const Sums& finished : strip) {
+    copy_bytes(reinterpret_cast<const std::byte*>(&finished), (filters.count - first) * element_bytes, into);
+    into += stride;
   }
 }
 
@@ -234,31 +266,19 @@ void scale_list(std::span<float> into, std::span<const float> from, float factor
 
 void multiply_tiles(const IntegerProduct& product, const void* image, const int8_t* packed, void* result,
                     size_t begin, size_t end) {
-  const Filters& filters = product.filters;
-  const size_t panels = filters.panels();
-  const size_t stride = filters.groups * filters.count;
-  size_t band_corners[IntegerProduct::band_pixels];
-  for (size_t tile = begin; tile < end; ++tile) {
+  const size_t panels = product.filters.panels();
+  size_t corners[IntegerProduct::band_pixels];
+  for (size_t tile = begin, count = 0; tile < end; tile += count) {
     const size_t pixel = tile / panels * IntegerProduct::band_pixels;
     const size_t pixels = std::min(IntegerProduct::band_pixels, product.pixels - pixel);
-    if (tile == begin || tile % panels == 0) find_corners(product.window, pixel, {band_corners, pixels});
-    const size_t panel = tile % panels;
-    const size_t group = panel / filters.panels_per_group();
-    const size_t first = panel % filters.panels_per_group() * panel_width;
-    const size_t filter = group * filters.count + first;
-    const size_t channel = filters.is_depthwise ? first : group * filters.channels;
+    const size_t first = tile % panels;
+    if (tile == begin || first == 0) find_corners(product.window, pixel, {corners, pixels});
+    count = std::min({block_panels, panels - first, end - tile});
     for (size_t done = 0; done < pixels; done += strip_pixels) {
-      const std::span corners(band_corners + done, std::min(strip_pixels, pixels - done));
-      Sums sums[strip_pixels];
-      if (simd::has_byte_dot && product.dot_filters) {
-        product.dot_filters->sum(static_cast<const uint8_t*>(image) + channel, corners, product.run_starts,
-                                 panel, sums);
-      } else {
-        sum_widened(product, static_cast<const int16_t*>(image) + channel, corners,
-                    packed + panel * filters.panel_bytes(), sums);
-      }
-      finish_strip(product, {sums, corners.size()}, filter, std::min(panel_width, filters.count - first),
-                   result, (pixel + done) * stride + filter);
+#pragma GCC unroll 1
+      for (size_t panel = first; panel < first + count; ++panel)
+        multiply_strip(product, image, packed, {corners + done, std::min(strip_pixels, pixels - done)},
+                       pixel + done, panel, result);
     }
   }
 }

@@ -121,16 +121,15 @@ inline F32x4 with_sign_of(F32x4 magnitude, F32x4 sign) {
 }
 
 [[gnu::always_inline]] inline F32x4 erf(F32x4 x) {
-  // From here on erf rounds to 1, and it must be exactly that: GELU multiplies 1 + erf by a large x.
-  const F32x4 limit = stored<3.92F>;
-  const F32x4 size = abs(x);
+  // Here the quotient has passed 1. The result must be exactly that: GELU multiplies 1 + erf by a large x.
+  x = at_most(at_least(x, stored<-4.2F>), stored<4.2F>);
   const F32x4 square = x * x;
   const F32x4 above =
       polynomial<2.05005288e-06F, 0.00028488279F, 0.00376568524F, 0.052748923F, 0.190408249F, 1.12837915F>(
           square);
   const F32x4 below =
       polynomial<3.80913655e-05F, 0.00116254947F, 0.0149693524F, 0.114109816F, 0.502077658F, 1.0F>(square);
-  return with_sign_of(select(size >= limit, stored<1.0F>, at_most(size * above / below, stored<1.0F>)), x);
+  return at_most(at_least(x * above / below, stored<-1.0F>), stored<1.0F>);
 }
 
 [[gnu::always_inline]] inline F32x4 tanh(F32x4 x) {
