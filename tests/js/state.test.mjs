@@ -5,8 +5,6 @@ import { encode } from "../../tools/conformance/schema.mjs";
 import { failure, loadFor } from "./support/fixtures.mjs";
 import { tensorType } from "./support/models.mjs";
 
-const INTEGER_ATTRIBUTE = 2;
-
 /** Appends x to each row of a cache, and gives the sum of all that the cache then holds. */
 function summingModel(past = "past_key_values.0", present = "present.0") {
   const graph = {
@@ -19,7 +17,7 @@ function summingModel(past = "past_key_values.0", present = "present.0") {
         opType: "Concat",
         inputs: [past, "x"],
         outputs: [present],
-        attributes: [{ name: "axis", type: INTEGER_ATTRIBUTE, i: 1 }],
+        attributes: [{ name: "axis", integer: 1 }],
       },
       { opType: "ReduceSum", inputs: [present], outputs: ["sum"] },
     ],

@@ -63,6 +63,9 @@ test("a decoder continues from its own cache and token, and fails on another tok
   const decoderOf = (logits) => ({
     decoder: {
       inputs: [{ name: "input_ids" }, { name: "past" }],
+      outputs: [{ name: "logits" }, { name: "present" }],
+      state: {},
+      reset: async () => {},
       run: async () => ({ logits, present: floats(7) }),
     },
   });

@@ -37,15 +37,13 @@ export const ENGINES = {
 };
 
 /**
- * @param {import("firecrest").LoadOptions & { state?: boolean }} options
+ * @param {import("firecrest").LoadOptions} options
  * @returns {Engine["load"]}
  */
 function firecrestWith(options) {
   return async ({ folder, file }, threads) => {
     const { load } = await import("firecrest");
-    const model = /** @type {import("firecrest").Model & { reset(): Promise<void> }} */ (
-      await load(`${folder}/${file}`, { backend: "cpu", threads, ...options })
-    );
+    const model = await load(`${folder}/${file}`, { backend: "cpu", threads, ...options });
     return {
       threads: model.threads,
       run: (feeds) => model.run(feeds),
