@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include "core/kernels/copy_floats.h"
 #include "core/kernels/simd_math.h"
 
 namespace firecrest {
@@ -13,6 +14,8 @@ using simd::F32x4;
 using simd::lanes;
 
 constexpr size_t strip_vectors = reduction_strip / lanes;
+/// So many are folded in float, and the blocks in double, so that the error does not grow with the length.
+constexpr size_t block_rows = 64;
 using FloatStrip = std::array<float, reduction_strip>;
 using Totals = std::array<double, reduction_strip>;
 
@@ -43,7 +46,8 @@ F32x4 nan_where_nan(F32x4 total, F32x4 value) {
 }
 
 /// `add_value` on each column of `rows` rows, in float.
-FloatStrip fold_block(Fold fold, const float* x, size_t rows, size_t stride, const FloatStrip& shifts) {
+[[gnu::noinline]] FloatStrip fold_block(Fold fold, const float* x, size_t rows, size_t stride,
+                                        const FloatStrip& shifts) {
   const auto run = [&](auto add) {
     F32x4 totals[strip_vectors];
     for (F32x4& total : totals) total = simd::splat(static_cast<float>(identity_of(fold)));
@@ -75,14 +79,12 @@ FloatStrip fold_block(Fold fold, const float* x, size_t rows, size_t stride, con
   }
 }
 
-/// Short blocks are folded in float and the blocks in double, so that the error does not grow with the
-/// length.
 Totals fold_columns(Fold fold, const float* x, size_t rows, size_t stride, const FloatStrip& shifts) {
-  constexpr size_t block = 64;
   Totals totals;
   totals.fill(identity_of(fold));
-  for (size_t row = 0; row < rows; row += block) {
-    const FloatStrip parts = fold_block(fold, x + row * stride, std::min(block, rows - row), stride, shifts);
+  for (size_t row = 0; row < rows; row += block_rows) {
+    const FloatStrip parts =
+        fold_block(fold, x + row * stride, std::min(block_rows, rows - row), stride, shifts);
     for (size_t i = 0; i < reduction_strip; ++i) totals[i] = merge(fold, totals[i], parts[i]);
   }
   return totals;
@@ -156,8 +158,18 @@ Integer fold_integers(Fold fold, const Integer* x, size_t length, size_t stride)
 
 void reduce_floats(Reduction reduction, double set_size, AxisSplit split, const float* x, float* y,
                    size_t begin, size_t end) {
+  const bool stays_in_floats = split.inner > 1 && split.length <= block_rows &&
+                               reduction.fold != Fold::log_sum_exp &&
+                               (reduction.finish == Finish::none || reduction.finish == Finish::mean);
+  const float divisor = reduction.finish == Finish::mean ? static_cast<float>(set_size) : 1;
   for (size_t index = begin; index < end; ++index) {
     const Strip strip = split.strip(index, reduction_strip);
+    if (stays_in_floats) {
+      FloatStrip results = fold_block(reduction.fold, x + strip.start, split.length, split.inner, {});
+      for (float& result : results) result /= divisor;
+      copy_floats(results.data(), strip.width, y + strip.column);
+      continue;
+    }
     const Totals totals = reduction.fold == Fold::log_sum_exp
                               ? log_sum_exp_of_strip(split, x + strip.start, strip.width)
                               : fold_strip(reduction.fold, split, x + strip.start);
