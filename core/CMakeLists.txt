@@ -32,6 +32,7 @@ add_core_library(plan USES ops)
 add_core_library(onnx USES ops THIRD_PARTY protozero)
 add_core_library(format USES onnx passes THIRD_PARTY xxhash)
 add_core_library(runtime USES passes plan onnx)
+add_core_library(gpu USES runtime)
 if(EMSCRIPTEN)
   add_core_library(cpu USES plan kernels runtime THIRD_PARTY xnnpack pthreadpool OPTIONS ${vector_features}
                    WASM_OPTIMIZATION -Os)

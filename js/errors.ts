@@ -2,6 +2,7 @@
 export type ErrorCode =
   | "ABORTED"
   | "CRASHED"
+  | "DEVICE_LOST"
   | "DISPOSED"
   | "EXTERNAL_DATA"
   | "INTERNAL"

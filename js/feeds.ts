@@ -1,11 +1,12 @@
 // Matches the names and values that a caller gives with a model's signature. The core compares dtypes and
 // shapes.
 import { classOf, describeSignatures, describeType, describeValue } from "./describe.js";
+import type { GpuDestination } from "./engine/accelerator.js";
 import { FirecrestError } from "./errors.js";
 import { copyMap, mapFault } from "./maps.js";
 import type { Signature, Value } from "./public_types.js";
 import type { Tensor } from "./tensor.js";
-import { tensorFault } from "./tensor_checks.js";
+import { isOnGpu, tensorFault, typeFault } from "./tensor_checks.js";
 
 function refuse(message: string): never {
   throw new FirecrestError("INVALID_INPUT", message);
@@ -29,10 +30,20 @@ export function orderFeeds(feeds: unknown, inputs: readonly Signature[], kept: R
         ? null
         : refuseNames(`The model's input "${input.name}" is missing`);
     }
-    const fault = input.sequence ? sequenceFault(value, input) : itemFault(value, input);
+    const fault = valueFault(value, input);
     if (fault) refuse(`Input "${input.name}" ${fault}; the model expects ${describeType(input)}.`);
     return value as Value;
   });
+}
+
+function valueFault(value: unknown, input: Signature): string | undefined {
+  if (isOnGpu(value))
+    return isContainer(input) ? "is on the GPU, where only a plain tensor can be" : typeFault(value);
+  return input.sequence ? sequenceFault(value, input) : itemFault(value, input);
+}
+
+export function isContainer({ keys, sequence, optional }: Signature): boolean {
+  return Boolean(keys ?? sequence ?? optional);
 }
 
 function itemFault(value: unknown, input: Signature): string | undefined {
@@ -59,8 +70,27 @@ export function findOutputs(names: readonly string[], outputs: readonly Signatur
   });
 }
 
-/** A value that shares no memory with the original. */
+/** By position. Each must be among the outputs that are `computed`. */
+export function findGpuOutputs(
+  destinations: Readonly<Record<string, GpuDestination>>,
+  outputs: readonly Signature[],
+  computed: readonly number[],
+): Map<number, GpuDestination> {
+  return new Map(
+    Object.entries(destinations).map(([name, destination]) => {
+      const [index] = findOutputs([name], outputs) as [number];
+      const output = outputs[index] as Signature;
+      if (!computed.includes(index)) refuse(`gpuOutputs names "${name}", which this run does not compute.`);
+      if (isContainer(output) || output.dtype === "string")
+        refuse(`Output "${name}" (${describeType(output)}) cannot stay on the GPU.`);
+      return [index, destination];
+    }),
+  );
+}
+
+/** A value that shares no memory with the original, but for a GPU buffer. */
 export function copyValue(value: Value, { keys }: Signature): Value {
+  if (isOnGpu(value)) return { dtype: value.dtype, shape: [...value.shape], buffer: value.buffer };
   const copy = (item: unknown) => (keys ? copyMap(item) : copyTensor(item as Tensor));
   return (Array.isArray(value) ? value.map(copy) : value && copy(value)) as Value;
 }

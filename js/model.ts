@@ -1,9 +1,10 @@
 import { throwIfAborted, untilAborted } from "./abort.js";
 import type { Engine, RunResult } from "./engine/engine.js";
 import { FirecrestError } from "./errors.js";
-import { copyValue, findOutputs, orderFeeds } from "./feeds.js";
+import { copyValue, findGpuOutputs, findOutputs, orderFeeds } from "./feeds.js";
 import { checkRunOptions } from "./options.js";
 import type { Backend, Feeds, Model, RunOptions, Signature, Stats, StepProfile } from "./public_types.js";
+import { isOnGpu } from "./tensor_checks.js";
 
 /** Threads are never collected while they run, and they hold the model's memory. */
 const forgottenModels = new FinalizationRegistry<Engine>((engine) => void engine.dispose());
@@ -14,6 +15,7 @@ export class QueuedModel implements Model {
   readonly outputs: readonly Signature[];
   readonly state: Readonly<Record<string, string>>;
   readonly backend: Backend;
+  readonly device: GPUDevice | undefined;
   readonly threads: number;
 
   readonly #engine: Engine;
@@ -37,6 +39,7 @@ export class QueuedModel implements Model {
       Object.hasOwn(this.state, name) ? [] : index,
     );
     this.backend = engine.backend;
+    this.device = engine.device;
     this.threads = engine.threads;
     forgottenModels.register(this, engine, this);
   }
@@ -70,18 +73,27 @@ export class QueuedModel implements Model {
     return this.dispose();
   }
 
-  #run(feeds: Feeds, { outputs: names, signal }: RunOptions, profile: boolean): Promise<RunResult> {
+  #run(
+    feeds: Feeds,
+    { outputs: names, gpuOutputs: kept = {}, signal }: RunOptions,
+    profile: boolean,
+  ): Promise<RunResult> {
     this.#throwIfDisposed();
     throwIfAborted(signal);
     const given = orderFeeds(feeds, this.inputs, this.#keptInputs);
     const outputs = names ? findOutputs(names, this.outputs) : this.#usualOutputs;
+    const gpuOutputs = findGpuOutputs(kept, this.outputs, outputs);
+    if (!this.device && (gpuOutputs.size > 0 || given.some(isOnGpu))) {
+      const message = `Tensors can be on the GPU only with backend: "webgpu", and this model runs on "${this.backend}".`;
+      throw new FirecrestError("INVALID_ARGUMENT", message);
+    }
     // An idle engine takes the feeds at once. Otherwise the caller could change them while they wait.
     const inputs =
       this.#unfinishedCalls === 0
         ? given
         : this.inputs.map((input, index) => copyValue(given[index] ?? null, input));
     return untilAborted(
-      this.#enqueue(() => this.#engine.run({ inputs, outputs, profile, signal })),
+      this.#enqueue(() => this.#engine.run({ inputs, outputs, gpuOutputs, profile, signal })),
       signal,
     );
   }

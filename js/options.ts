@@ -2,6 +2,7 @@
 import { classOf, describeValue } from "./describe.js";
 import { FirecrestError } from "./errors.js";
 import type { LoadOptions, RunOptions } from "./public_types.js";
+import { hasMethod } from "./tensor_checks.js";
 
 const MAX_THREADS = 64;
 
@@ -22,6 +23,7 @@ const signal: Rule = { expected: "an AbortSignal", accepts: (value) => classOf(v
 
 const LOAD_RULES: Record<keyof LoadOptions, Rule> = {
   backend: oneOf("auto", "cpu", "webgpu", "reference"),
+  device: { expected: "a GPUDevice", accepts: (value) => hasMethod(value, "createComputePipelineAsync") },
   threads: {
     expected: `a whole number from 1 to ${MAX_THREADS}`,
     accepts: (value) => Number.isInteger(value) && Number(value) >= 1 && Number(value) <= MAX_THREADS,
@@ -50,6 +52,12 @@ const RUN_RULES: Record<keyof RunOptions, Rule> = {
     expected: "an array of names",
     accepts: (value) => Array.isArray(value) && value.every((name) => typeof name === "string"),
   },
+  gpuOutputs: {
+    expected: "an object from names of outputs to true or a GPUBuffer",
+    accepts: (value) =>
+      classOf(value) === "Object" &&
+      Object.values(value as object).every((place) => place === true || hasMethod(place, "mapAsync")),
+  },
   signal,
 };
 
@@ -77,10 +85,12 @@ function refuse(message: string): never {
 
 export function checkLoadOptions(given: unknown): LoadOptions {
   const options = check<LoadOptions>("load", given, LOAD_RULES);
-  const unavailable =
-    (options.backend === "webgpu" && 'backend: "webgpu"') ||
-    (options.cache && "cache: true") ||
-    (options.worker && "worker: true");
+  if (options.device) {
+    if (options.backend === "cpu" || options.backend === "reference")
+      refuse(`The option device is for WebGPU, but backend is "${options.backend}".`);
+    options.backend = "webgpu";
+  }
+  const unavailable = (options.cache && "cache: true") || (options.worker && "worker: true");
   if (unavailable) {
     throw new FirecrestError("UNAVAILABLE", `${unavailable} is not available in this version of firecrest.`);
   }

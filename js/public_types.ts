@@ -11,10 +11,29 @@ export type Source = string | URL | ArrayBufferLike | ArrayBufferView | Blob | R
 /** Where steps run. `"reference"` is the plain kernels, which are slow and serve to check the others. */
 export type Backend = "cpu" | "webgpu" | "reference";
 
+/** WebGPU's type of this name, where the project has types for it. */
+type WebGpuType<Name extends string> =
+  typeof globalThis extends Record<Name, { prototype: infer Instance }> ? Instance : object;
+
+/** A `GPUDevice`. */
+export type GpuDevice = WebGpuType<"GPUDevice">;
+
+/** A `GPUBuffer`. */
+export type GpuBuffer = WebGpuType<"GPUBuffer">;
+
+/** A tensor on the model's device. Its buffer starts with the bytes that `data` would have. */
+export interface GpuTensor<D extends DType = DType> {
+  readonly dtype: D;
+  readonly shape: readonly number[];
+  readonly buffer: GpuBuffer;
+}
+
 /** The options of `load`. An unknown one is an error. */
 export interface LoadOptions {
-  /** The default, `"auto"`, picks `"cpu"`. `"webgpu"` is not available in this version. */
+  /** The default, `"auto"`, picks `"webgpu"` for a large model on a real GPU, and otherwise `"cpu"`. */
   backend?: "auto" | Backend;
+  /** The device to run on, which implies `"webgpu"`. It stays the caller's to destroy. */
+  device?: GpuDevice;
   /** How many threads to ask for, the calling one included. The default suits the hardware and the model. */
   threads?: number;
   /** Whether to rewrite the graph for speed. True by default, except on the reference backend. */
@@ -64,11 +83,17 @@ export type ModelMap = Map<MapEntry, MapEntry>;
 export type MapFeed = ReadonlyMap<MapEntry, MapEntry> | Readonly<Record<string, MapEntry>>;
 
 /** A tensor, a map, a sequence of either, or an empty optional. */
-export type Value = Tensor | Tensor[] | ModelMap | ModelMap[] | null;
+export type Value = Tensor | GpuTensor | Tensor[] | ModelMap | ModelMap[] | null;
 
 /** What an input accepts. */
 export type Feed =
-  Tensor | Float16Tensor | readonly (Tensor | Float16Tensor)[] | MapFeed | readonly MapFeed[] | null;
+  | Tensor
+  | Float16Tensor
+  | GpuTensor
+  | readonly (Tensor | Float16Tensor)[]
+  | MapFeed
+  | readonly MapFeed[]
+  | null;
 
 /** A value for each input, by name. Optional inputs and state may be left out. */
 export type Feeds = Readonly<Record<string, Feed>>;
@@ -77,6 +102,11 @@ export type Feeds = Readonly<Record<string, Feed>>;
 export interface RunOptions {
   /** The outputs to compute; by default, all that are not state. */
   outputs?: readonly string[];
+  /**
+   * The outputs to leave on the GPU, as `GpuTensor`s. Each goes into the given buffer, or for `true` into a new
+   * one, which the caller then destroys.
+   */
+  gpuOutputs?: Readonly<Record<string, GpuBuffer | true>>;
   /** Aborts the run while it waits in the queue, or between its time slices. */
   signal?: AbortSignal;
 }
@@ -114,12 +144,15 @@ export interface Model extends AsyncDisposable {
   /** The outputs that it keeps, each with the input as which the next run takes it. */
   readonly state: Readonly<Record<string, string>>;
   readonly backend: Backend;
+  /** The device of a model on `"webgpu"`. */
+  readonly device: GpuDevice | undefined;
   /** The threads that it really has, which may be fewer than were asked for. */
   readonly threads: number;
 
   /**
    * Computes the outputs, which the caller then owns. The feeds are read before this returns and are never
-   * changed, so their arrays can be reused at once.
+   * changed, so their arrays can be reused at once. A feed's GPU buffer is read at some time before the
+   * result comes.
    *
    * @typeParam Outputs Give it for precise dtypes, or where an output is a sequence, a map or an optional.
    */

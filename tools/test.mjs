@@ -6,7 +6,15 @@ import { compile, configure, WASM_PRESETS } from "./build/cmake.mjs";
 import { build } from "./build/index.mjs";
 import { checkSize } from "./build/size_check.mjs";
 import { runChecks } from "./lint/checks.mjs";
-import { ensureChromium, ensureModernNode, outputOf, repositoryRoot, run, runTool } from "./setup/index.mjs";
+import {
+  ensureChromium,
+  ensureModernNode,
+  ensureSoftwareVulkan,
+  outputOf,
+  repositoryRoot,
+  run,
+  runTool,
+} from "./setup/index.mjs";
 
 /** @type {Promise<void> | undefined} */
 let packageBuild;
@@ -22,15 +30,16 @@ async function runGoogleTest(preset) {
 /**
  * @param {string} node
  * @param {RegExp} pattern Picks files under tests/.
+ * @param {NodeJS.ProcessEnv} [env]
  */
-async function runNodeTests(node, pattern) {
+async function runNodeTests(node, pattern, env) {
   const files = readdirSync(join(repositoryRoot, "tests"), { recursive: true, encoding: "utf8" })
     .filter((file) => pattern.test(file))
     .map((file) => join("tests", file));
   if (files.length === 0) throw new Error(`No file under tests/ matches ${pattern}.`);
   await buildOnce();
   console.log(`Node ${outputOf(node, ["--version"])}`);
-  await run(node, ["--test", "--test-reporter=spec", ...files.sort()]);
+  await run(node, ["--test", "--test-reporter=spec", ...files.sort()], { env });
 }
 
 /**
@@ -44,10 +53,11 @@ async function runNodeSuite(node, pattern) {
   await runNodeTests(node, pattern);
 }
 
-const NODE_TEST = /(?<!\.browser)\.test\.mjs$/;
+const NODE_TEST = /(?<!\.browser|\.webgpu)\.test\.mjs$/;
 /** The command line has the same binary on each Node, so only its dealings with files and signals are repeated. */
-const MODERN_NODE_TEST = /^(?!cli.(?!files)).*(?<!\.browser)\.test\.mjs$/;
+const MODERN_NODE_TEST = /^(?!cli.(?!files)).*(?<!\.browser|\.webgpu)\.test\.mjs$/;
 const BROWSER_TEST = /\.browser\.test\.mjs$/;
+const WEBGPU_TEST = /\.webgpu\.test\.mjs$/;
 
 const SUITES = {
   native: () => runGoogleTest("native-sanitize"),
@@ -60,6 +70,7 @@ const SUITES = {
     await ensureChromium();
     await runNodeTests(process.execPath, BROWSER_TEST);
   },
+  webgpu: async () => runNodeTests(await ensureModernNode(), WEBGPU_TEST, await ensureSoftwareVulkan()),
   async conformance() {
     await buildOnce();
     // The tuned kernels differ between the instruction sets, and so between the two versions of Node.
@@ -67,8 +78,11 @@ const SUITES = {
       [process.execPath, "reference"],
       [process.execPath, "cpu"],
       [await ensureModernNode(), "cpu"],
+      [await ensureModernNode(), "webgpu"],
     ];
-    for (const [node, backend] of runs) await run(node, ["tools/conformance/main.mjs", "--backend", backend]);
+    const env = await ensureSoftwareVulkan();
+    for (const [node, backend] of runs)
+      await run(node, ["tools/conformance/main.mjs", "--backend", backend], { env });
   },
   async zoo() {
     await buildOnce();

@@ -1,6 +1,6 @@
 # The lean and full binaries, each with its glue. js/wasm/glue.d.ts describes what they export.
-add_library(firecrest_bindings OBJECT bindings.cpp js_source.cpp js_values.cpp)
-target_link_libraries(firecrest_bindings PUBLIC firecrest_cpu firecrest_format embind)
+add_library(firecrest_bindings OBJECT bindings.cpp js_gpu.cpp js_source.cpp js_values.cpp)
+target_link_libraries(firecrest_bindings PUBLIC firecrest_cpu firecrest_gpu firecrest_format embind)
 
 add_executable(firecrest_full)
 # These hold the tables of core/ops/edition.h. The linker takes them before their twins in the libraries.

@@ -7,6 +7,7 @@
 #include "core/ops/registry.h"
 #include "core/runtime/preparation.h"
 #include "core/runtime/session.h"
+#include "wasm/js_gpu.h"
 #include "wasm/js_source.h"
 #include "wasm/js_values.h"
 
@@ -54,8 +55,9 @@ class Core {
   }
 
   /// `further` has one source for each external location, in their order. `state` is true, or else the names
-  /// of outputs and of their inputs, in turn.
-  val rewrite(const val& further, bool tuned, unsigned threads, bool optimize, const val& state) {
+  /// of outputs and of their inputs, in turn. `gpu` may be null.
+  val rewrite(const val& further, bool tuned, unsigned threads, bool optimize, const val& state,
+              const val& gpu) {
     preparation_.reset();
     std::vector sources = {main_source_};
     ExternalData external_data;
@@ -72,7 +74,10 @@ class Core {
       if (has_all_operators() || error.code() != ErrorCode::unsupported_model) throw;
       return val(false);
     }
-    if (tuned && !backend_) backend_ = make_cpu_backend(threads);
+    if (tuned && !backend_) {
+      backend_ = make_cpu_backend(threads);
+      if (!gpu.isNull()) backend_ = make_gpu_backend(make_js_gpu(gpu), std::move(backend_));
+    }
     const std::vector<StateNames> names = state.isTrue() ? guess_state(graph) : state_names_of(state);
     preparation_ = std::make_unique<Preparation>(std::move(graph), backend_.get(), optimize, names);
     return val(true);
@@ -101,6 +106,10 @@ class Core {
     const Ints shape = shape_of(tensor);
     copy_elements(tensor, session_->feed(input, dtype_of(tensor), shape));
     return val::undefined();
+  }
+
+  val feed_on_gpu(unsigned input, const val& tensor) {
+    return val(session_->feed_on_device(input, dtype_of(tensor), shape_of(tensor)));
   }
 
   val feed_container(unsigned input, const val& value) {
@@ -172,6 +181,7 @@ EMSCRIPTEN_BINDINGS(firecrest) {
       .function("finish", &Guarded<&Core::finish>::call)
       .function("begin", &Guarded<&Core::begin>::call)
       .function("feed", &Guarded<&Core::feed>::call)
+      .function("feedOnGpu", &Guarded<&Core::feed_on_gpu>::call)
       .function("feedContainer", &Guarded<&Core::feed_container>::call)
       .function("advance", &Guarded<&Core::advance>::call)
       .function("reset", &Guarded<&Core::reset>::call)

@@ -8,6 +8,10 @@ val heap_view(std::span<const std::byte> bytes) {
   return val(emscripten::typed_memory_view(bytes.size(), reinterpret_cast<const uint8_t*>(bytes.data())));
 }
 
+val copy_to_js(const Constant& constant) {
+  return heap_view(constant.load().view().bytes()).call<val>("slice");
+}
+
 val to_js(int64_t number) { return val(static_cast<double>(number)); }
 
 val to_js(std::string_view text) { return val(std::string(text)); }
@@ -29,6 +33,22 @@ val to_js(const Container& container) {
   val object = val::object();
   object.set("items", to_js_array(container.items));
   object.set("keys", to_js_array(container.keys));
+  return object;
+}
+
+val to_js(const Attributes& attributes) {
+  val object = val::object();
+  for (const auto& [name, attribute] : attributes) {
+    val value;
+    if (const auto* integer = std::get_if<int64_t>(&attribute)) value = to_js(*integer);
+    if (const auto* real = std::get_if<float>(&attribute)) value = val(*real);
+    if (const auto* text = std::get_if<std::string>(&attribute)) value = to_js(*text);
+    if (const auto* integers = std::get_if<Ints>(&attribute)) value = to_js_array(*integers);
+    if (const auto* reals = std::get_if<Floats>(&attribute)) value = val::array(reals->begin(), reals->end());
+    const auto* tensor = std::get_if<Constant>(&attribute);
+    if (tensor && tensor->count() <= max_shape_elements) value = copy_to_js(*tensor);
+    object.set(name.c_str(), value);
+  }
   return object;
 }
 
@@ -55,7 +75,7 @@ val to_js(const StepTiming& timing) {
   val object = val::object();
   object.set("operator", to_js(timing.op_type));
   object.set("name", to_js(timing.name));
-  object.set("backend", val(timing.is_tuned ? "cpu" : "reference"));
+  object.set("backend", val(timing.is_on_device ? "webgpu" : timing.is_tuned ? "cpu" : "reference"));
   object.set("shape", to_js_array(timing.output_shape));
   object.set("milliseconds", timing.milliseconds);
   return object;
@@ -66,6 +86,7 @@ val to_js(const SessionStats& stats) {
   object.set("optimizedOperators", static_cast<double>(stats.optimized_operators));
   object.set("tunedSteps", static_cast<double>(stats.tuned_steps));
   object.set("referenceSteps", static_cast<double>(stats.reference_steps));
+  object.set("gpuSteps", static_cast<double>(stats.device_steps));
   object.set("weightBytes", static_cast<double>(stats.weight_bytes));
   object.set("workingBytes", static_cast<double>(stats.working_bytes));
   object.set("unplannedBytes", static_cast<double>(stats.unplanned_bytes));

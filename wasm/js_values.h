@@ -13,6 +13,9 @@ namespace firecrest {
 /// A Uint8Array over these bytes; no copy.
 emscripten::val heap_view(std::span<const std::byte> bytes);
 
+/// A Uint8Array of its own.
+emscripten::val copy_to_js(const Constant& constant);
+
 emscripten::val to_js(int64_t number);
 emscripten::val to_js(std::string_view text);
 /// An integer, or the name of a symbol.
@@ -21,6 +24,8 @@ emscripten::val to_js(const TensorView& tensor);
 emscripten::val to_js(const Tensor& tensor);
 /// Null for an empty optional.
 emscripten::val to_js(const Container& container);
+/// Numbers, texts, lists of numbers, and the bytes of small tensors. Other kinds are left out.
+emscripten::val to_js(const Attributes& attributes);
 emscripten::val to_js(const Signature& signature);
 emscripten::val to_js(const StateLink& link);
 emscripten::val to_js(const StepTiming& timing);

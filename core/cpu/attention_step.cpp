@@ -98,13 +98,6 @@ class RotateHalvesStep final : public Step {
   const ThreadPool& pool_;
 };
 
-constexpr std::pair<std::string_view, DescribeAttention> attentions[] = {
-    {"StridedAttention", describe_strided_attention},
-    {"Attention", describe_attention},
-    {"com.microsoft.GroupQueryAttention", describe_group_query_attention},
-    {"com.microsoft.MultiHeadAttention", describe_multi_head_attention},
-};
-
 bool is_all_float32(const Operator& op) {
   return std::ranges::all_of(op.inputs(), [](const Variable* input) {
     return !input || input->dtype() == DType::float32 || !dtypes::floats.contains(input->dtype());
@@ -115,11 +108,8 @@ bool is_all_float32(const Operator& op) {
 
 StepPointer make_attention_step(const Operator& op, const ThreadPool& pool) {
   if (!is_all_float32(op)) return nullptr;
-  for (const auto& [type, describe] : attentions) {
-    const char* appending = appending_form(type);
-    if (op.is(type) || (appending && op.is(appending)))
-      return std::make_unique<AttentionStep>(describe, pool);
-  }
+  if (const DescribeAttention describe = attention_describer(op.type()))
+    return std::make_unique<AttentionStep>(describe, pool);
   if (op.is("RotateHalves")) return std::make_unique<RotateHalvesStep>(pool);
   return op.def().name == "RotaryEmbedding" ? std::make_unique<RotaryStep>(pool) : nullptr;
 }

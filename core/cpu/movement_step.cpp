@@ -5,20 +5,6 @@
 namespace firecrest {
 namespace {
 
-using FindRegions = Regions (*)(const KernelCall&);
-
-constexpr std::pair<std::string_view, FindRegions> geometries[] = {
-    {"Transpose", transpose_regions},
-    {"Expand", expand_regions},
-    {"Tile", tile_regions},
-    {"DepthToSpace", depth_to_space_regions},
-    {"SpaceToDepth", space_to_depth_regions},
-    {"Slice", slice_regions},
-    {"Concat", concat_regions},
-    {"Split", split_regions},
-    {"Pad", pad_regions},
-};
-
 const std::byte* source_of(const Region& region, const KernelCall& call) {
   static constexpr std::byte zero[sizeof(uint64_t)] = {};
   if (region.input == Region::zero) return zero;
@@ -71,12 +57,9 @@ class MovementStep final : public Step {
 }  // namespace
 
 StepPointer make_movement_step(const Operator& op, const ThreadPool& pool) {
-  for (const auto& [type, find_regions] : geometries) {
-    if (op.is(type) && dtypes::unpacked.contains(op.input(0).dtype())) {
-      return std::make_unique<MovementStep>(find_regions, bytes_of(op.input(0).dtype()), pool);
-    }
-  }
-  return nullptr;
+  const FindRegions find_regions = region_finder(op.type());
+  if (!find_regions || !dtypes::unpacked.contains(op.input(0).dtype())) return nullptr;
+  return std::make_unique<MovementStep>(find_regions, bytes_of(op.input(0).dtype()), pool);
 }
 
 }  // namespace firecrest

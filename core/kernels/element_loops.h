@@ -4,6 +4,10 @@
 
 namespace firecrest {
 
+namespace formula {
+class Term;
+}
+
 inline constexpr size_t max_formula_operands = 3;
 
 /// Applies a formula to `count` contiguous elements of each operand, all of one type. The result may be
@@ -18,6 +22,7 @@ struct ElementLoops {
   ElementLoop float64 = nullptr;
   ElementLoop int64 = nullptr;
   ElementLoop uint64 = nullptr;
+  formula::Term (*term)(const formula::Term* operands) = nullptr;
 };
 
 }  // namespace firecrest

@@ -8,10 +8,12 @@
 
 #include "core/base/error.h"
 #include "core/kernels/element_loops.h"
+#include "core/kernels/formula_terms.h"
 #include "core/kernels/simd_math.h"
 
 // The vocabulary of elementwise formulas. A formula is a generic lambda without branches on its operands,
-// so the same text compiles for double (the reference), for the wide integers, and for four float lanes.
+// so the same text compiles for double (the reference), for the wide integers, for four float lanes, and for
+// the terms of a shader.
 
 namespace firecrest::formula {
 
@@ -125,6 +127,8 @@ template <double (*Function)(double)>
 constexpr auto from_library = []<typename T>(T x) {
   if constexpr (std::same_as<T, Lanes>) {
     return lane_by_lane(Function, x);
+  } else if constexpr (std::same_as<T, Term>) {
+    return Term::call(Term::namesake, x);
   } else {
     return Function(x);
   }
@@ -173,6 +177,15 @@ T power(T base, T exponent) {
   }
 }
 
+template <std::integral T>
+T shift_left(T x, T distance) {
+  return distance >= 64 ? 0 : static_cast<uint64_t>(x) << distance;
+}
+template <std::integral T>
+T shift_right(T x, T distance) {
+  return distance >= 64 ? 0 : static_cast<uint64_t>(x) >> distance;
+}
+
 namespace detail {
 
 template <typename Formula, typename T>
@@ -195,9 +208,15 @@ template <typename Formula, size_t... Operand>
     simd::store(into + i, Lanes(Formula()(Lanes(simd::load(from[Operand] + i))...)).values);
 }
 
+template <typename Formula, size_t... Operand>
+Term term_of(const Term* operands) {
+  return Formula()(operands[Operand]...);
+}
+
 template <typename Formula, bool Floats, bool Integers, size_t... Operand>
 constexpr ElementLoops compile(std::index_sequence<Operand...>) {
   ElementLoops loops{sizeof...(Operand)};
+  loops.term = term_of<Formula, Operand...>;
   if constexpr (Floats) {
     loops.float32 = simd_loop<Formula, Operand...>;
     loops.float64 = scalar_loop<Formula, double, Operand...>;

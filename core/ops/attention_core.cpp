@@ -16,6 +16,13 @@ constexpr std::pair<std::string_view, const char*> appending_forms[] = {
     {"com.microsoft.MultiHeadAttention", "AppendingMultiHeadAttention"},
 };
 
+constexpr std::pair<std::string_view, DescribeAttention> describers[] = {
+    {"StridedAttention", describe_strided_attention},
+    {"Attention", describe_attention},
+    {"com.microsoft.GroupQueryAttention", describe_group_query_attention},
+    {"com.microsoft.MultiHeadAttention", describe_multi_head_attention},
+};
+
 /// Where the past and the present have the batch, the heads, the tokens and the elements.
 IntSpan cache_order(const OpDef& def) {
   static constexpr int64_t orders[][4] = {{0, 1, 2, 3}, {1, 2, 0, 3}};
@@ -73,6 +80,14 @@ const char* appending_form(std::string_view type) {
   const auto* form =
       std::ranges::find(appending_forms, type, &std::pair<std::string_view, const char*>::first);
   return form == std::end(appending_forms) ? nullptr : form->second;
+}
+
+DescribeAttention attention_describer(std::string_view type) {
+  for (const auto& [plain, describe] : describers) {
+    const char* appending = appending_form(plain);
+    if (type == plain || (appending && type == appending)) return describe;
+  }
+  return nullptr;
 }
 
 void define_appending_attention(OpDefs& ops) {

@@ -15,6 +15,8 @@ Attention describe_attention(const KernelCall& call);
 Attention describe_strided_attention(const KernelCall& call);
 Attention describe_group_query_attention(const KernelCall& call);
 Attention describe_multi_head_attention(const KernelCall& call);
+/// Null for an operator that is no attention.
+DescribeAttention attention_describer(std::string_view type);
 
 /// The twin of an attention operator whose past and present are [tokens, batch, heads, size], and may be the
 /// same bytes. Null for any other operator.

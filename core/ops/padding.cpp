@@ -1,3 +1,5 @@
+#include "core/ops/padding.h"
+
 #include <algorithm>
 #include <numeric>
 
@@ -14,39 +16,10 @@ namespace {
 
 enum PadInput : uint8_t { pad_data, pad_pads, pad_value, pad_axes };
 
-/// One axis once negative pads have cropped it: `kept` elements from `first` on, between two borders.
-struct PaddedAxis {
-  int64_t first;
-  int64_t before;
-  int64_t kept;
-  int64_t after;
-
-  PaddedAxis(int64_t size, int64_t pad_before, int64_t pad_after) : first(std::max<int64_t>(-pad_before, 0)) {
-    const int64_t total = size + pad_before + pad_after;
-    kept = std::max<int64_t>(size - first + std::min<int64_t>(pad_after, 0), 0);
-    before = std::min(std::max<int64_t>(pad_before, 0), total);
-    after = total - before - kept;
-  }
-};
-
 Ints every_axis(size_t rank) {
   Ints axes(rank);
   std::iota(axes.begin(), axes.end(), 0);
   return axes;
-}
-
-std::vector<PaddedAxis> padded_axes(const KernelCall& call) {
-  const IntSpan shape = call.inputs[pad_data].shape;
-  const Ints pads = read_as<int64_t>(call.inputs[pad_pads]);
-  const Ints axes =
-      call.inputs[pad_axes].present() ? read_as<int64_t>(call.inputs[pad_axes]) : every_axis(shape.size());
-  std::vector<PaddedAxis> padded;
-  for (const int64_t size : shape) padded.emplace_back(size, 0, 0);
-  for (size_t i = 0; i < axes.size(); ++i) {
-    const size_t axis = resolve_axis(axes[i], shape.size());
-    padded[axis] = PaddedAxis(shape[axis], pads[i], pads[axes.size() + i]);
-  }
-  return padded;
 }
 
 Dim padded_size(Dim size, Dim before, Dim after, std::string_view mode) {
@@ -188,6 +161,20 @@ class BorderPlanner {
 };
 
 }  // namespace
+
+std::vector<PaddedAxis> padded_axes(const KernelCall& call) {
+  const IntSpan shape = call.inputs[pad_data].shape;
+  const Ints pads = read_as<int64_t>(call.inputs[pad_pads]);
+  const Ints axes =
+      call.inputs[pad_axes].present() ? read_as<int64_t>(call.inputs[pad_axes]) : every_axis(shape.size());
+  std::vector<PaddedAxis> padded;
+  for (const int64_t size : shape) padded.emplace_back(size, 0, 0);
+  for (size_t i = 0; i < axes.size(); ++i) {
+    const size_t axis = resolve_axis(axes[i], shape.size());
+    padded[axis] = PaddedAxis(shape[axis], pads[i], pads[axes.size() + i]);
+  }
+  return padded;
+}
 
 Regions pad_regions(const KernelCall& call) {
   const std::vector<PaddedAxis> axes = padded_axes(call);

@@ -68,9 +68,7 @@ void bit_cast(const KernelCall& call) {
 }
 
 constexpr auto shift = [](auto x, auto distance, auto goes_right) {
-  const auto bits = static_cast<uint64_t>(x);
-  if (distance >= 64) return uint64_t{0};
-  return goes_right != 0 ? bits >> distance : bits << distance;
+  return select(goes_right != 0, shift_right(x, distance), shift_left(x, distance));
 };
 
 void define_bitwise(OpDefs& ops) {

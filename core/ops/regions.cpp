@@ -4,6 +4,24 @@
 
 namespace firecrest {
 
+FindRegions region_finder(std::string_view type) {
+  static constexpr std::pair<std::string_view, FindRegions> finders[] = {
+      {"Transpose", transpose_regions},
+      {"Expand", expand_regions},
+      {"Tile", tile_regions},
+      {"DepthToSpace", depth_to_space_regions},
+      {"SpaceToDepth", space_to_depth_regions},
+      {"Slice", slice_regions},
+      {"Concat", concat_regions},
+      {"Split", split_regions},
+      {"Pad", pad_regions},
+  };
+  for (const auto& [name, find] : finders) {
+    if (name == type) return find;
+  }
+  return nullptr;
+}
+
 int64_t Region::count() const {
   int64_t count = 1;
   for (const CopyAxis& axis : axes) count *= axis.size;

@@ -44,4 +44,8 @@ Regions concat_regions(const KernelCall& call);
 Regions split_regions(const KernelCall& call);
 Regions pad_regions(const KernelCall& call);
 
+using FindRegions = Regions (*)(const KernelCall&);
+/// Null for an operator that is not among those.
+FindRegions region_finder(std::string_view type);
+
 }  // namespace firecrest

@@ -194,6 +194,7 @@ class AliasAnalysis {
 }  // namespace
 
 bool choose_destroyers(const Graph& graph, Plan& plan, AliasMode mode) {
+  if (mode == AliasMode::none) return false;
   AliasAnalysis analysis(graph, plan);
   analysis.grant_without_reordering();
   return mode == AliasMode::full && analysis.grant_with_reordering();

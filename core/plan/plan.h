@@ -23,6 +23,8 @@ struct PlannedOperator {
 };
 
 enum class AliasMode : uint8_t {
+  /// No step works in place.
+  none,
   /// A step destroys only what it is the last to read as it is, such as a value with no other reader. That
   /// needs no search for cycles.
   fast,

@@ -6,6 +6,9 @@
 
 namespace firecrest {
 
+class Device;
+class DeviceStep;
+
 /// One operator on a tuned kernel.
 class Step {
  public:
@@ -22,6 +25,9 @@ class Step {
   /// Allocates nothing. Any pointer may differ from the last run's. Tensors and scratch are aligned and
   /// padded as a `Buffer` is. Neither call is made when all outputs are empty, but inputs may be empty.
   virtual void run(const KernelCall& call, std::byte* scratch) = 0;
+
+  /// Null for a step that works in the core's own memory.
+  virtual DeviceStep* on_device() { return nullptr; }
 };
 
 /// A set of tuned kernels. It outlives its steps.
@@ -34,6 +40,11 @@ class Backend {
 
   /// Null where there is no tuned kernel for the operator with these dtypes, attributes and constants.
   virtual std::unique_ptr<Step> make_step(const Operator& op) = 0;
+
+  /// Null unless some of its steps run on a device.
+  virtual Device* device() { return nullptr; }
+  /// The part of it that needs no device.
+  virtual Backend& host() { return *this; }
 };
 
 }  // namespace firecrest

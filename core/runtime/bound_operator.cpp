@@ -100,8 +100,11 @@ void BoundOperator::bind(ValueStore& values, const Bindings& bindings) {
   if (!is_bound_to(values)) rebind(values, bindings);
   if (op().is("Sizes")) evaluate_sizes(values, bindings);
   if (role() != Role::step) return;
+  // What a device computes takes memory here only if it is fetched.
+  const bool is_here = !device_step();
   for (size_t index = 0; index < output_bytes_.size(); ++index) {
-    if (const Variable* output = op().outputs()[index]) values.require(*output, output_bytes_[index]);
+    if (const Variable* output = op().outputs()[index])
+      values.require(*output, is_here ? output_bytes_[index] : 0);
   }
   values.require_scratch(scratch_bytes_);
 }

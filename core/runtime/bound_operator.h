@@ -24,6 +24,7 @@ class BoundOperator {
   const Operator& op() const { return *planned_.op; }
   Role role() const { return planned_.role; }
   bool is_tuned() const { return tuned_ != nullptr; }
+  DeviceStep* device_step() const { return tuned_ ? tuned_->on_device() : nullptr; }
   bool has_absorbed(size_t input) const { return tuned_ && tuned_->has_absorbed(input); }
   uint64_t output_bytes() const;
 

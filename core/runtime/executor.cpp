@@ -23,12 +23,18 @@ void check_premise(const ReshapePremise& premise, const Bindings& bindings) {
         "\" 0, which there means another size than the model was planned for."});
 }
 
+Device* device_of(const Preparation& preparation) {
+  return preparation.backend() ? preparation.backend()->device() : nullptr;
+}
+
 }  // namespace
 
+// A shader cannot have one buffer both as an input and as an output.
 Executor::Executor(Preparation preparation)
-    : program_(preparation.finish()),
+    : program_(preparation.finish(), device_of(preparation) ? AliasMode::none : AliasMode::full),
       has_backend_(preparation.backend() != nullptr),
       is_needed_(program_.graph().operator_ids(), true) {
+  if (Device* device = device_of(preparation)) residence_ = std::make_unique<Residence>(*device, program_);
   prepare_flows(preparation.backend());
 }
 
@@ -67,17 +73,36 @@ void Executor::begin(std::vector<StepTiming>* timings) {
   timings_ = timings;
   next_segment_ = position_ = bound_until_ = 0;
   is_resuming_ = false;
+  if (residence_) residence_->begin_run();
 }
 
-TensorView Executor::feed(size_t input, IntSpan shape) {
+const Variable& Executor::shape_input(size_t input, IntSpan shape) {
   const Variable& variable = *graph().inputs()[input];
   byte_size(variable.dtype(), shape);  // Refuses an impossible shape before it is kept.
   program_.values().set_shape(variable, shape);
+  return variable;
+}
+
+TensorView Executor::feed(size_t input, IntSpan shape) {
+  const Variable& variable = shape_input(input, shape);
+  if (residence_) residence_->note_host_write(variable);
   return program_.values().allocate(variable);
 }
 
+StoreId Executor::feed_on_device(size_t input, IntSpan shape) {
+  const Variable& variable = shape_input(input, shape);
+  program_.values().require(variable, 0);
+  return residence_->note_device_write(variable);
+}
+
 void Executor::lend(size_t input, const TensorView& value) {
-  program_.values().borrow(*graph().inputs()[input], value);
+  const Variable& variable = *graph().inputs()[input];
+  program_.values().borrow(variable, value);
+  if (residence_ && value.data) residence_->note_host_write(variable);
+}
+
+bool Executor::fetch_output(size_t index) {
+  return !residence_ || residence_->bring_to_host(*graph().outputs()[index].variable);
 }
 
 bool Executor::extend_in_place(size_t input, size_t output) {
@@ -102,16 +127,30 @@ SharedContainer Executor::take_output_container(size_t index) {
 bool Executor::advance(const TimeSlice& slice) {
   while (position_ < bound_until_ || next_segment_ < program_.plan().segment_ends.size()) {
     if (position_ == bound_until_) {
+      if (residence_ && !fetch_shape_deciders()) return false;
       bind_segment();
       continue;
     }
     const BoundOperator& bound = program_.operators()[position_];
-    const bool is_work = bound.role() == Role::step && is_needed_[bound.op().id()];
+    const bool is_needed = is_needed_[bound.op().id()];
+    const bool is_work = is_needed && bound.role() == Role::step;
+    if (residence_ && is_work && !is_resuming_ && !residence_->bring_inputs(bound)) return false;
     is_resuming_ = is_work && !(timings_ ? advance_profiled_step(slice) : advance_step(slice));
     if (is_resuming_) return false;
-    if (++position_ < program_.operators().size() && is_work && slice.is_over()) return false;
+    if (residence_ && is_needed) residence_->note_outputs(bound);
+    const bool took_time = is_work && !bound.device_step();
+    if (++position_ < program_.operators().size() && took_time && slice.is_over()) return false;
   }
   return true;
+}
+
+bool Executor::fetch_shape_deciders() {
+  bool are_there = true;
+  for (size_t position = position_; position < program_.plan().segment_ends[next_segment_]; ++position) {
+    const Operator& op = program_.operators()[position].op();
+    if (is_needed_[op.id()]) are_there &= residence_->bring_shape_deciders(op);
+  }
+  return are_there;
 }
 
 const Bindings& Executor::bind_symbols() {
@@ -180,8 +219,11 @@ bool Executor::advance_step(const TimeSlice& slice) {
 bool Executor::advance_profiled_step(const TimeSlice& slice) {
   const BoundOperator& bound = program_.operators()[position_];
   const Operator& op = bound.op();
-  if (!is_resuming_)
-    timings_->push_back({op.type(), op.name(), handles_containers(op) ? has_backend_ : bound.is_tuned()});
+  if (!is_resuming_) {
+    timings_->push_back({op.type(), op.name(), handles_containers(op) ? has_backend_ : bound.is_tuned(),
+                         bound.device_step() != nullptr});
+    if (residence_) residence_->device().start_timing();
+  }
   const Stopwatch elapsed;
   const bool is_done = advance_step(slice);
   timings_->back().milliseconds += elapsed.milliseconds();
@@ -210,6 +252,8 @@ void Executor::add_to(SessionStats& stats, bool is_measured) const {
     const BoundOperator& bound = program_.operators()[position];
     if (flows_[position]) {
       flows_[position]->add_to(stats, is_measured);
+    } else if (bound.device_step()) {
+      ++stats.device_steps;
     } else if (bound.role() == Role::step && !handles_containers(bound.op())) {
       ++(bound.is_tuned() ? stats.tuned_steps : stats.reference_steps);
     }

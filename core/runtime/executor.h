@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/runtime/program.h"
+#include "core/runtime/residence.h"
 #include "core/runtime/session.h"
 
 namespace firecrest {
@@ -48,13 +49,20 @@ class Executor {
   void begin(std::vector<StepTiming>* timings = nullptr);
   /// The storage into which to write an input.
   TensorView feed(size_t input, IntSpan shape);
+  /// The same on the backend's device.
+  StoreId feed_on_device(size_t input, IntSpan shape);
   /// Reads an input where it lies: at the start of a `Buffer` that stays as it is for the whole run.
   void lend(size_t input, const TensorView& value);
   /// Lets an output that starts with an input's bytes grow in that input's storage, if its step can.
   bool extend_in_place(size_t input, size_t output);
   void feed_container(size_t input, SharedContainer value);
-  /// Runs steps, at least one, until the slice is over. True once the run is complete.
+  /// Runs steps, at least one, until the slice is over or a device must answer. True once the run is
+  /// complete.
   bool advance(const TimeSlice& slice);
+  /// Null without a device.
+  Residence* residence() const { return residence_.get(); }
+  /// Makes `output` valid for one that a device has computed. False where the run must wait for that.
+  bool fetch_output(size_t index);
   TensorView output(size_t index) const { return program_.values().view(*graph().outputs()[index].variable); }
   /// At most once a run for each output. Null for a tensor.
   SharedContainer take_output_container(size_t index);
@@ -67,6 +75,8 @@ class Executor {
 
  private:
   void prepare_flows(Backend* backend);
+  const Variable& shape_input(size_t input, IntSpan shape);
+  bool fetch_shape_deciders();
   void bind_segment();
   std::string describe_feeds() const;
   /// False where the step has more to do in a later slice.
@@ -75,6 +85,7 @@ class Executor {
 
   Program program_;
   bool has_backend_;
+  std::unique_ptr<Residence> residence_;
   /// By position in the plan, for the operators that have bodies.
   std::vector<std::unique_ptr<Flow>> flows_;
   /// By operator id: whether a wanted output depends on it.

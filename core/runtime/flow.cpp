@@ -29,6 +29,10 @@ class IfFlow final : public Flow {
 
   bool advance(const FlowSite& site, const TimeSlice& slice) override {
     if (!taken_->advance(slice)) return false;
+    bool are_there = true;
+    for (size_t index = 0; index < site.op.outputs().size(); ++index)
+      are_there &= taken_->fetch_output(index);
+    if (!are_there) return false;
     for (size_t index = 0; index < site.op.outputs().size(); ++index) {
       if (SharedContainer container = taken_->take_output_container(index)) {
         site.set_output(index, std::move(container));
@@ -71,7 +75,8 @@ void FlowSite::set_output(size_t index, SharedContainer value) const {
 
 std::unique_ptr<Flow> make_flow(const Operator& op, Backend* backend) {
   if (op.is("If")) return std::make_unique<IfFlow>(op, backend);
-  return std::make_unique<LoopFlow>(op, backend);
+  // Each trip would wait for the device.
+  return std::make_unique<LoopFlow>(op, backend ? &backend->host() : nullptr);
 }
 
 PreparedBody::PreparedBody(const Graph& body, Backend* backend) {

@@ -115,6 +115,12 @@ void KeptState::begin_run() {
   }
 }
 
+void KeptState::fetch() {
+  for (const Value& value : values_) {
+    if (!value.grows_in_place) executor_.fetch_output(value.link.kept_output);
+  }
+}
+
 Ints KeptState::next_shape(const Value& value) const {
   const IntSpan kept = executor_.output(value.link.kept_output).shape;
   const Ints shape(kept.begin(), kept.end());

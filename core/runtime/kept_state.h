@@ -22,6 +22,8 @@ class KeptState {
   void add_wanted(std::vector<size_t>& outputs) const;
   /// Hands the state to a run whose other inputs have been fed.
   void begin_run();
+  /// Asks a device for the new state that `end_run` copies.
+  void fetch();
   /// Takes the new state from a run that is complete.
   void end_run();
   /// After a run has failed on its inputs, throws a plainer error if the batch is the cause.

@@ -2,8 +2,8 @@
 
 namespace firecrest {
 
-Program::Program(Preparation::Outcome prepared)
-    : graph_(std::move(prepared.graph)), plan_(make_plan(graph_)), values_(graph_, plan_) {
+Program::Program(Preparation::Outcome prepared, AliasMode aliasing)
+    : graph_(std::move(prepared.graph)), plan_(make_plan(graph_, aliasing)), values_(graph_, plan_) {
   operators_.reserve(plan_.order.size());
   for (const PlannedOperator& planned : plan_.order) {
     std::unique_ptr<Step> step = std::move(prepared.steps[planned.op->id()]);

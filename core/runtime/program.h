@@ -11,7 +11,7 @@ namespace firecrest {
 /// A graph made ready to run: rewritten, planned, with a kernel for each step and its constants in place.
 class Program {
  public:
-  explicit Program(Preparation::Outcome prepared);
+  Program(Preparation::Outcome prepared, AliasMode aliasing);
   Program(const Program&) = delete;
   Program& operator=(const Program&) = delete;
 

@@ -48,8 +48,10 @@ class Session::State {
   std::vector<Signature> outputs;
   /// By input.
   std::vector<bool> is_fed;
+  /// The outputs that were asked for, and then those of the state.
   std::vector<size_t> wanted;
-  enum class Stage : uint8_t { feeding, running, complete } stage = Stage::feeding;
+  size_t asked_count = 0;
+  enum class Stage : uint8_t { feeding, running, delivered, complete } stage = Stage::feeding;
   std::vector<StepTiming> timings;
   size_t constant_strings;
 };
@@ -73,44 +75,75 @@ void Session::begin(std::span<const size_t> outputs, bool profile) {
   state_->timings.clear();
   state_->stage = State::Stage::feeding;
   state_->wanted.assign(outputs.begin(), outputs.end());
+  state_->asked_count = outputs.size();
   state_->kept.add_wanted(state_->wanted);
   state_->executor.want(state_->wanted);
   state_->executor.begin(profile ? &state_->timings : nullptr);
 }
 
 bool Session::advance(double milliseconds) {
-  if (state_->stage == State::Stage::feeding) {
-    for (size_t index = 0; index < state_->inputs.size(); ++index) {
-      const auto& [name, type] = state_->inputs[index];
-      if (!state_->is_fed[index] && type.is_optional) feed_container(index, {.present = false});
-      if (state_->is_fed[index] || state_->kept.keeps(index)) continue;
-      fail(ErrorCode::invalid_input,
-           {"Input \"", name, "\" is missing; the model expects ", type.to_string(), "."});
+  if (state_->stage == State::Stage::feeding) start_running();
+  if (state_->stage == State::Stage::running) {
+    if (!run_steps(milliseconds)) return false;
+    state_->stage = State::Stage::delivered;
+    if (Residence* residence = state_->executor.residence()) {
+      for (const size_t output : std::span(state_->wanted).first(state_->asked_count))
+        residence->deliver(output, *state_->executor.graph().outputs()[output].variable);
+      state_->kept.fetch();
+      // The device may yet fail, and the state must then stay as it is.
+      return false;
     }
-    state_->kept.begin_run();
-    state_->stage = State::Stage::running;
   }
-  if (state_->stage == State::Stage::complete) return true;
-  try {
-    if (!state_->executor.advance({milliseconds})) return false;
-  } catch (const Error& error) {
-    if (error.code() == ErrorCode::invalid_input) state_->kept.refuse_another_batch();
-    throw;
-  }
-  state_->kept.end_run();
+  if (state_->stage == State::Stage::delivered) state_->kept.end_run();
   state_->stage = State::Stage::complete;
   return true;
 }
 
+void Session::start_running() {
+  for (size_t index = 0; index < state_->inputs.size(); ++index) {
+    const auto& [name, type] = state_->inputs[index];
+    if (!state_->is_fed[index] && type.is_optional) feed_container(index, {.present = false});
+    if (state_->is_fed[index] || state_->kept.keeps(index)) continue;
+    fail(ErrorCode::invalid_input,
+         {"Input \"", name, "\" is missing; the model expects ", type.to_string(), "."});
+  }
+  state_->kept.begin_run();
+  state_->stage = State::Stage::running;
+}
+
+bool Session::run_steps(double milliseconds) {
+  try {
+    return state_->executor.advance({milliseconds});
+  } catch (const Error& error) {
+    if (error.code() == ErrorCode::invalid_input) state_->kept.refuse_another_batch();
+    throw;
+  }
+}
+
 void Session::reset_state() { state_->kept.reset(); }
 
-TensorView Session::feed(size_t input, DType dtype, IntSpan shape) {
+void Session::check_tensor_feed(size_t input, DType dtype, IntSpan shape) const {
   const Signature& expected = state_->inputs[input];
   if (!expected.type.is_tensor()) {
     fail(ErrorCode::invalid_input,
          {"Input \"", expected.name, "\" is a tensor; the model expects ", expected.type.to_string(), "."});
   }
   check_feed(expected, dtype, shape);
+}
+
+StoreId Session::feed_on_device(size_t input, DType dtype, IntSpan shape) {
+  check_tensor_feed(input, dtype, shape);
+  if (state_->kept.keeps(input)) {
+    fail(ErrorCode::invalid_input,
+         {"Input \"", state_->inputs[input].name, "\" is kept as state, which cannot be fed from the GPU."});
+  }
+  const StoreId store = state_->executor.feed_on_device(input, shape);
+  state_->is_fed[input] = true;
+  return store;
+}
+
+TensorView Session::feed(size_t input, DType dtype, IntSpan shape) {
+  check_tensor_feed(input, dtype, shape);
   const TensorView storage =
       state_->kept.keeps(input) ? state_->kept.replace(input, shape) : state_->executor.feed(input, shape);
   state_->is_fed[input] = true;

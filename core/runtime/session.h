@@ -7,7 +7,7 @@
 
 #include "core/base/container.h"
 #include "core/graph/graph.h"
-#include "core/runtime/backend.h"
+#include "core/runtime/device.h"
 #include "core/runtime/signature.h"
 
 namespace firecrest {
@@ -19,6 +19,7 @@ struct SessionStats {
   size_t optimized_operators = 0;
   size_t tuned_steps = 0;
   size_t reference_steps = 0;
+  size_t device_steps = 0;
   /// The constants in memory. One that several steps have packed counts for each, as each has a copy.
   uint64_t weight_bytes = 0;
   /// Memory slots and scratch, as large as the runs so far have needed. Before any run, this and the next
@@ -32,6 +33,7 @@ struct StepTiming {
   std::string_view op_type;
   std::string_view name;
   bool is_tuned = false;
+  bool is_on_device = false;
   Ints output_shape;
   double milliseconds = 0;
 };
@@ -55,15 +57,17 @@ class Session {
   /// Checks dtype and shape against the signature, and gives the storage into which to write the elements.
   /// An input that is state needs no feed, and one replaces the state.
   TensorView feed(size_t input, DType dtype, IntSpan shape);
+  /// The same on the backend's device, for an input that is not state.
+  StoreId feed_on_device(size_t input, DType dtype, IntSpan shape);
   void feed_container(size_t input, Container value);
   /// Runs steps, at least one, until `milliseconds` have passed, inside a Loop too. True once the run is
-  /// complete.
+  /// complete. With a device it also returns to wait for answers, and once after `Device::deliver`.
   bool advance(double milliseconds);
 
   /// Makes the next run start from zeros, or from an empty cache.
   void reset_state();
 
-  /// Results are valid until the next `begin`.
+  /// Results are valid until the next `begin`, but for those that were delivered on a device.
   TensorView output(size_t index) const;
   const Container& output_container(size_t index) const;
   std::span<const StepTiming> timings() const;
@@ -74,6 +78,12 @@ class Session {
 
  private:
   class State;
+
+  void check_tensor_feed(size_t input, DType dtype, IntSpan shape) const;
+  void start_running();
+  /// False where there is more to do.
+  bool run_steps(double milliseconds);
+
   std::unique_ptr<State> state_;
 };
 

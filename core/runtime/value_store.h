@@ -22,6 +22,7 @@ class ValueStore {
   /// From now on, the result lies in the graph input's slot, which keeps its contents as it grows.
   void share_slot(const Variable& input, const Variable& result);
 
+  size_t slot_of(const Variable& root) const { return slot_indices_[root.id()]; }
   const Ints& shape(const Variable& value) const { return shapes_[value.id()]; }
   void set_shape(const Variable& value, IntSpan shape) {
     shapes_[value.id()].assign(shape.begin(), shape.end());

@@ -1,10 +1,13 @@
 import type { Backend, Signature, Stats, StepProfile, Value } from "../public_types.js";
+import type { GpuDestination } from "./accelerator.js";
 
 export interface RunRequest {
   /** Well-formed values, in the order of the model's inputs. State that is not fed is null. */
   inputs: Value[];
   /** Positions among the model's outputs. */
   outputs: number[];
+  /** By such a position. Empty unless the engine has a device. */
+  gpuOutputs: ReadonlyMap<number, GpuDestination>;
   profile: boolean;
   signal: AbortSignal | undefined;
 }
@@ -27,6 +30,7 @@ export interface Engine {
   readonly outputs: readonly Signature[];
   readonly state: readonly StateLink[];
   readonly backend: Backend;
+  readonly device: GPUDevice | undefined;
   readonly threads: number;
 
   /** Has finished reading the inputs when it returns its promise. */

@@ -1,8 +1,12 @@
 import { throwIfAborted } from "../abort.js";
 import { yieldToEventLoop } from "../environment.js";
-import type { Backend, Signature, Stats } from "../public_types.js";
+import { FirecrestError } from "../errors.js";
+import type { Backend, Signature, Stats, Value } from "../public_types.js";
+import type { Tensor } from "../tensor.js";
+import { isOnGpu } from "../tensor_checks.js";
 import type { Instance } from "../wasm/instance.js";
 import { readOutput, writeInput } from "../wasm/values.js";
+import type { Accelerator } from "./accelerator.js";
 import type { Engine, RunRequest, RunResult, StateLink } from "./engine.js";
 
 /** Browsers call a task long from 50 ms, and a slice overruns by its last step. */
@@ -18,27 +22,57 @@ export class InlineEngine implements Engine {
     readonly backend: Backend,
     readonly threads: number,
     private readonly importedOperators: number,
+    private readonly gpu: Accelerator | undefined,
   ) {}
 
-  async run({ inputs, outputs, profile, signal }: RunRequest): Promise<RunResult> {
-    const { instance } = this;
+  get device(): GPUDevice | undefined {
+    return this.gpu?.device;
+  }
+
+  async run(request: RunRequest): Promise<RunResult> {
+    const { gpu } = this;
+    if (!gpu) return this.#run(request);
+    const { generation } = gpu.core;
+    try {
+      gpu.beginRun(this.outputs, request.gpuOutputs);
+      return await this.#run(request);
+    } catch (error) {
+      await gpu.abandonRun();
+      if (gpu.core.generation === generation || this.state.length === 0) throw error;
+      await this.reset();
+      const message = "The GPU's memory is full, and the model's state has been reset.";
+      throw new FirecrestError("OUT_OF_MEMORY", message, { cause: error });
+    }
+  }
+
+  async #run({ inputs, outputs, profile, signal }: RunRequest): Promise<RunResult> {
+    const { instance, gpu } = this;
     throwIfAborted(signal);
     instance.call("begin", outputs, profile);
-    for (const [index, signature] of this.inputs.entries()) {
-      const value = inputs[index] ?? null;
-      if (value || signature.optional) writeInput(instance, index, signature, value);
-    }
+    for (const [index, signature] of this.inputs.entries())
+      this.#feed(index, signature, inputs[index] ?? null);
     while (!instance.call("advance", SLICE_MILLISECONDS)) {
-      await yieldToEventLoop();
+      await Promise.all([gpu?.flush(), yieldToEventLoop()]);
       throwIfAborted(signal);
     }
+    const steps = profile ? instance.call("timings") : [];
+    gpu?.addTimes(steps);
     return {
       outputs: outputs.map((index) => {
         const signature = this.outputs[index] as Signature;
-        return [signature.name, readOutput(instance, index, signature)];
+        const read = () => readOutput(instance, index, signature);
+        return [signature.name, gpu ? gpu.takeOutput(index, read as () => Tensor) : read()];
       }),
-      steps: profile ? instance.call("timings") : [],
+      steps,
     };
+  }
+
+  #feed(index: number, signature: Signature, value: Value): void {
+    if (isOnGpu(value)) {
+      this.gpu?.feed(signature.name, value, this.instance.call("feedOnGpu", index, value));
+    } else if (value || signature.optional) {
+      writeInput(this.instance, index, signature, value);
+    }
   }
 
   async reset(): Promise<void> {
@@ -46,15 +80,18 @@ export class InlineEngine implements Engine {
   }
 
   async stats(): Promise<Stats> {
-    const { optimizedOperators, tunedSteps, referenceSteps, ...memory } = this.instance.call("stats");
+    const { optimizedOperators, tunedSteps, referenceSteps, gpuSteps, ...memory } =
+      this.instance.call("stats");
     return {
       operators: { imported: this.importedOperators, optimized: optimizedOperators },
-      steps: { cpu: tunedSteps, webgpu: 0, reference: referenceSteps },
+      steps: { cpu: tunedSteps, webgpu: gpuSteps, reference: referenceSteps },
       ...memory,
+      workingBytes: memory.workingBytes + (this.gpu?.workingBytes ?? 0),
     };
   }
 
-  dispose(): Promise<void> {
-    return this.instance.dispose();
+  async dispose(): Promise<void> {
+    await this.instance.dispose();
+    this.gpu?.dispose();
   }
 }

@@ -6,7 +6,9 @@ import type { LoadOptions, Source } from "../public_types.js";
 import { ModelFiles } from "../sources/model_files.js";
 import { compiledModule, type Edition } from "../wasm/binary.js";
 import { Instance } from "../wasm/instance.js";
+import type { Accelerator } from "./accelerator.js";
 import type { Engine } from "./engine.js";
+import { considerGpu, demandGpu } from "./gpu_choice.js";
 import { InlineEngine } from "./inline_engine.js";
 
 /** A model with fewer weights than this seldom repays the time and memory that starting threads takes. */
@@ -19,34 +21,45 @@ const HEADER_BYTES = 64;
 export async function loadInline(source: Source, options: LoadOptions): Promise<Engine> {
   throwIfAborted(options.signal);
   const files = new ModelFiles(source, options.externalData);
-  try {
-    const model = files.openModel();
-    let externalData: CoreSource[] | undefined;
-    const openExternalData = (locations: string[]) => (externalData ??= files.openExternalData(locations));
-    const loadWith = (edition: Edition) => loadEdition(edition, { files, model, openExternalData }, options);
-    const engine = (await loadWith("lean")) ?? (await loadWith("full"));
+  const open: OpenModel = { files };
+  const loadWith = async (given: LoadOptions) => {
+    const engine = (await loadEdition("lean", open, given)) ?? (await loadEdition("full", open, given));
     if (!engine) throw new FirecrestError("UNAVAILABLE", "The full runtime's file holds the lean one.");
     return engine;
+  };
+  try {
+    open.model = files.openModel();
+    if (options.backend === "webgpu") open.gpu = await demandGpu(options.device);
+    return await loadWith(options).catch((error) => {
+      const isFaultOfGpu = open.gpu && ["OUT_OF_MEMORY", "DEVICE_LOST"].includes(error.code);
+      if (!isFaultOfGpu || options.backend === "webgpu") throw error;
+      open.gpu?.dispose();
+      open.gpu = undefined;
+      return loadWith({ ...options, backend: "cpu" });
+    });
   } catch (error) {
+    open.gpu?.dispose();
     throw withFileName(files.readFailure ?? error, files.name);
   } finally {
     files.close();
   }
 }
 
-/** What stays open from one binary's attempt to the next. */
-interface OpenFiles {
+/** What stays open from one attempt to the next. */
+interface OpenModel {
   files: ModelFiles;
-  model: CoreSource;
-  openExternalData(locations: string[]): CoreSource[];
+  model?: CoreSource;
+  externalData?: CoreSource[];
+  gpu?: Accelerator;
 }
 
 /** Null where the model needs more than this binary has. No byte of the files has been let go by then. */
-async function loadEdition(edition: Edition, open: OpenFiles, options: LoadOptions): Promise<Engine | null> {
-  const { signal, simd = "auto", allowNewerOpset = false } = options;
-  const { files, model } = open;
-  const backend = options.backend === "reference" ? "reference" : "cpu";
-  const isTuned = backend === "cpu";
+async function loadEdition(edition: Edition, open: OpenModel, options: LoadOptions): Promise<Engine | null> {
+  const { signal, backend: asked = "auto", simd = "auto", allowNewerOpset = false } = options;
+  const { files } = open;
+  open.model ??= files.openModel();
+  const { model } = open;
+  const isTuned = asked !== "reference";
   const until = (condition?: () => boolean) => untilAborted(files.until(condition), signal);
   const [module] = await untilAborted(
     Promise.all([compiledModule(simd, edition), files.until(() => model.hasArrived(HEADER_BYTES))]),
@@ -60,28 +73,35 @@ async function loadEdition(edition: Edition, open: OpenFiles, options: LoadOptio
     const summary = core.call("open", model, allowNewerOpset);
     if (!summary) return null;
     const { operatorCount, externalLocations, isOptimized } = summary;
-    const externalData = open.openExternalData(externalLocations);
+    open.externalData ??= files.openExternalData(externalLocations);
+    const { externalData } = open;
     const optimize = (options.optimize ?? isTuned) && !isOptimized;
     // The passes read weights, and ONNX keeps them in no useful order.
     if (!crestSizes || optimize) await until();
 
     const bytes = crestSizes?.total ?? externalData.reduce((sum, { size }) => sum + size, model.size);
-    const wanted = isTuned ? (options.threads ?? defaultThreads(bytes)) : 1;
+    if (asked === "auto") open.gpu ??= await considerGpu(bytes);
+    const { gpu } = open;
+    const wanted = isTuned ? (options.threads ?? (gpu ? 1 : defaultThreads(bytes))) : 1;
     const threads = await untilAborted(core.startThreads(wanted), signal);
     const state = options.state === true || Object.entries(options.state || {}).flat();
-    const rewrite = () => core.call("rewrite", externalData, isTuned, threads, optimize, state);
+    const rewrite = () =>
+      core.call("rewrite", externalData, isTuned, threads, optimize, state, gpu?.core ?? null);
     let isSupported = rewriteEarly(rewrite, files);
     if (isSupported === undefined) {
       await until();
       isSupported = rewrite();
     }
     if (!isSupported) return null;
-    files.mayDiscard = true;
+    // If the GPU fails, the CPU needs the weights again.
+    files.mayDiscard = !(gpu && asked === "auto");
     await until(() => core.call("prepare"));
     const { inputs, outputs, state: links } = core.call("finish");
     // The core keeps an error in a body until that runs.
     if (files.readFailure) throw files.readFailure;
-    engine = new InlineEngine(core, inputs, outputs, links, backend, threads, operatorCount);
+    await gpu?.flush();
+    const backend = gpu ? "webgpu" : isTuned ? "cpu" : "reference";
+    engine = new InlineEngine(core, inputs, outputs, links, backend, threads, operatorCount, gpu);
     return engine;
   } finally {
     if (!engine) await core.dispose();

@@ -53,12 +53,15 @@ declare module "firecrest:glue" {
       threads: number,
       optimize: boolean,
       state: true | string[],
+      gpu: import("../engine/core_gpu.js").CoreGpu | null,
     ): boolean;
     /** Packs the weights that have arrived, and returns whether all have. */
     prepare(): boolean;
     finish(): { inputs: Signature[]; outputs: Signature[]; state: { output: number; input: number }[] };
     begin(outputs: number[], profile: boolean): undefined;
     feed(input: number, tensor: CoreTensor): undefined;
+    /** Returns the store into which the elements must go. */
+    feedOnGpu(input: number, tensor: Omit<CoreTensor, "bytes">): number;
     feedContainer(input: number, value: CoreContainer | null): undefined;
     advance(milliseconds: number): boolean;
     reset(): undefined;
@@ -71,6 +74,7 @@ declare module "firecrest:glue" {
       optimizedOperators: number;
       tunedSteps: number;
       referenceSteps: number;
+      gpuSteps: number;
       weightBytes: number;
       workingBytes: number;
       unplannedBytes: number;

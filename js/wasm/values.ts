@@ -2,15 +2,12 @@
 import type { CoreContainer, CoreTensor } from "firecrest:glue";
 import { STORAGE } from "../dtypes.js";
 import { FirecrestError } from "../errors.js";
+import { isContainer } from "../feeds.js";
 import { joinMap, splitMap } from "../maps.js";
 import type { Signature, Value } from "../public_types.js";
 import type { Tensor } from "../tensor.js";
 import type { Instance } from "./instance.js";
 import { decodeText, encodeText } from "./text.js";
-
-function isContainer({ keys, sequence, optional }: Signature): boolean {
-  return Boolean(keys ?? sequence ?? optional);
-}
 
 export function writeInput(instance: Instance, index: number, signature: Signature, value: Value): void {
   if (isContainer(signature)) {

@@ -95,7 +95,7 @@ test("a bad option or source is named", async () => {
 });
 
 test("a feature that this version lacks is refused as unavailable", async () => {
-  for (const [name, value] of Object.entries({ backend: "webgpu", cache: true, worker: true })) {
+  for (const [name, value] of Object.entries({ cache: true, worker: true })) {
     await assert.rejects(load(BYTES, { [name]: value }), failure("UNAVAILABLE", name, "not available"));
   }
 });

@@ -17,7 +17,7 @@ const findings = (changes) => ({
   errors: [1e-6, 1e-6],
   binary: "lean",
   stats: { steps: { reference: 0 } },
-  referenceOperators: [],
+  strayOperators: [],
   ...changes,
 });
 

@@ -24,11 +24,22 @@ const BINARIES = {
   "firecrest-full-relaxed.wasm": linked("wasm-relaxed", "full"),
 };
 
+/** @type {import("esbuild").BuildOptions} */
+const BUNDLING = {
+  absWorkingDir: repositoryRoot,
+  outdir: STAGING,
+  bundle: true,
+  format: "esm",
+  target: "es2022",
+  minify: true,
+};
+
 /** Needs both WebAssembly presets to be built. */
 export async function writePackage() {
   await withLock(DIST, async () => {
     rmSync(STAGING, { recursive: true, force: true });
     await bundleScripts(sharedGlue());
+    await bundleWebGpu();
     await writeDeclarations();
     for (const [name, stem] of Object.entries(BINARIES)) {
       writeFileSync(join(STAGING, name), readFileSync(`${stem}.wasm`));
@@ -77,20 +88,36 @@ function interfaceOf(glue) {
 /** @param {string} glue */
 async function bundleScripts(glue) {
   await build({
-    absWorkingDir: repositoryRoot,
+    ...BUNDLING,
     entryPoints: ["js/index.ts", "js/thread.ts"],
-    outdir: STAGING,
     alias: { "firecrest:glue": glue },
     // These remove what the glue does on import: registering with an AMD loader, and taking over any worker
     // that has Emscripten's name for a thread, even another library's.
     define: { define: "undefined", "globalThis.self": "undefined" },
-    bundle: true,
     splitting: true,
     chunkNames: "glue",
-    format: "esm",
-    target: "es2022",
-    minify: true,
+    plugins: [leaveTo(/^firecrest:webgpu$/, "./webgpu.js")],
   });
+}
+
+/** By itself, since splitting would give CPU users one more file for what the two have in common. */
+async function bundleWebGpu() {
+  await build({
+    ...BUNDLING,
+    entryPoints: { webgpu: "webgpu/index.ts" },
+    // There must be only one class of errors.
+    plugins: [leaveTo(/\/js\/errors\.js$/, "./index.js")],
+  });
+}
+
+/**
+ * Turns the imports that match into imports of another file of the package.
+ * @param {RegExp} filter
+ * @param {string} path
+ * @returns {import("esbuild").Plugin}
+ */
+function leaveTo(filter, path) {
+  return { name: path, setup: (bundler) => bundler.onResolve({ filter }, () => ({ path, external: true })) };
 }
 
 /** Keeps only the declarations that the entry point reaches. */

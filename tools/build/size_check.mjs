@@ -16,7 +16,8 @@ export function checkSize(folder = join(repositoryRoot, "dist")) {
   // No page fetches the command line.
   const files = paths.filter((path) => !path.startsWith(`cli${sep}`));
   const binaries = files.filter((file) => file.endsWith(".wasm"));
-  const scripts = files.filter((file) => /\.m?js$/.test(file));
+  const isChunk = (/** @type {string} */ file) => file === "webgpu.js";
+  const scripts = files.filter((file) => /\.m?js$/.test(file) && !isChunk(file));
   if (binaries.length === 0 || scripts.length === 0) {
     throw new Error(`${folder} lacks its binaries or its JavaScript. Run \`npm run build\` first.`);
   }
@@ -35,6 +36,9 @@ export function checkSize(folder = join(repositoryRoot, "dist")) {
       size: scripts.reduce((sum, file) => sum + kilobytesOf(file), 0),
       limit: budget.allJavaScript,
     },
+    ...files
+      .filter(isChunk)
+      .map((file) => ({ name: file, size: kilobytesOf(file), limit: budget.webGpuChunk })),
   ];
   for (const { name, size, limit } of rows) {
     console.log(`${size.toFixed(1).padStart(7)} KB gzipped of ${String(limit).padStart(4)} KB  ${name}`);

@@ -7,7 +7,7 @@ import { runCase } from "./run_case.mjs";
 import { findSuite, listCases, openCases } from "./suite.mjs";
 import { countOf, findFaults } from "./verdict.mjs";
 
-const USAGE = `npm run conformance -- [FOLDER] [--backend cpu|reference] [--only REGEX] [--verbose]
+const USAGE = `npm run conformance -- [FOLDER] [--backend cpu|webgpu|reference] [--only REGEX] [--verbose]
 
   FOLDER      Cases in the layout of ONNX's backend tests, as a folder or an archive. By default,
               ONNX's node tests, which $FIRECREST_ONNX_TESTS names.
@@ -26,7 +26,8 @@ await runTool(async () => {
   });
   if (flags.help) return console.log(USAGE);
   const { backend, only } = flags;
-  if ((backend !== "cpu" && backend !== "reference") || positionals.length > 1) throw new Error(USAGE);
+  if ((backend !== "cpu" && backend !== "webgpu" && backend !== "reference") || positionals.length > 1)
+    throw new Error(USAGE);
 
   const folder = await (positionals[0] ? openCases(positionals[0]) : findSuite());
   if (!folder)

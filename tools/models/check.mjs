@@ -4,6 +4,7 @@ import fs from "node:fs";
 import { mock } from "node:test";
 import { load } from "firecrest";
 import { replay } from "./replay.mjs";
+import { straySteps } from "./verdict.mjs";
 
 /** @import { Model } from "firecrest" */
 
@@ -11,6 +12,7 @@ import { replay } from "./replay.mjs";
  * @typedef {object} Job
  * @property {string} name
  * @property {Record<string, string>} files The file of each model that the cases run.
+ * @property {"cpu" | "webgpu"} backend
  * @property {"baseline" | "relaxed"} simd
  * @property {number} threads
  */
@@ -20,27 +22,28 @@ import { replay } from "./replay.mjs";
  * @property {(number | null)[]} errors One for each case. Null for NaN, which JSON lacks.
  * @property {"lean" | "full"} binary
  * @property {import("firecrest").Stats} stats
- * @property {string[]} referenceOperators The types of the profiled steps that ran on reference kernels.
+ * @property {string[]} strayOperators The types of the profiled steps that did not run on the backend.
  */
 
 /**
  * @param {import("./zoo.mjs").CachedModel & Job} job
  * @returns {Promise<Findings>}
  */
-export default async function check({ name, files, folder, cases, simd, threads }) {
+export default async function check({ name, files, folder, cases, backend, simd, threads }) {
   /** @type {import("firecrest").LoadOptions} */
-  const options = { backend: "cpu", worker: false, simd, threads };
+  const options = { backend, worker: false, simd, threads };
   const { models, binary } = await loadModels(files, options);
   const subject = models[name];
   if (subject.threads !== threads) throw new Error(`It got ${subject.threads} of ${threads} threads.`);
 
   /** @type {Set<string>} */
-  const referenceOperators = new Set();
+  const strayOperators = new Set();
   /** @type {Parameters<typeof replay>[3]} */
   const inspect = async (model, feeds) => {
-    if (model !== subject || (await model.stats()).steps.reference === 0) return;
-    for (const { backend, operator } of await model.profile(feeds)) {
-      if (backend === "reference") referenceOperators.add(operator);
+    if (model !== subject || strayOperators.size > 0 || straySteps(await model.stats(), backend) === 0)
+      return;
+    for (const step of await model.profile(feeds)) {
+      if (step.backend !== backend) strayOperators.add(step.operator);
     }
   };
   const errors = cases.map(() => 0);
@@ -62,7 +65,7 @@ export default async function check({ name, files, folder, cases, simd, threads 
     await replayAll();
   }
   for (const model of Object.values(models)) await model.dispose();
-  return { errors, binary, stats, referenceOperators: [...referenceOperators] };
+  return { errors, binary, stats, strayOperators: [...strayOperators] };
 }
 
 /**

@@ -9,12 +9,14 @@ const TIMEOUT_MS = 600_000;
  * Calls a module's default export in a new Node that has relaxed SIMD.
  * @param {URL} module
  * @param {object} argument Crosses as JSON, as does the result.
+ * @param {NodeJS.ProcessEnv} [env] Further variables.
  * @returns {Promise<unknown>}
  */
-export async function callInFreshNode(module, argument) {
+export async function callInFreshNode(module, argument, env) {
   const child = fork(new URL("fresh_node_child.mjs", import.meta.url), [module.href], {
     execPath: await ensureModernNode(),
     execArgv: [],
+    env: { ...process.env, ...env },
     stdio: ["ignore", process.stderr, process.stderr, "ipc"],
     timeout: TIMEOUT_MS,
   });

@@ -4,51 +4,69 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { build } from "../build/index.mjs";
-import { runTool, runToStderr } from "../setup/index.mjs";
+import { ensureSoftwareVulkan, runTool, runToStderr } from "../setup/index.mjs";
 import { markdownTable, select } from "./command_line.mjs";
 import { callInFreshNode } from "./fresh_node.mjs";
-import { errorBound, faultsOf } from "./verdict.mjs";
+import { errorBound, faultsOf, straySteps } from "./verdict.mjs";
 import { CATALOG, ensureModel } from "./zoo.mjs";
 
 /** @import { Findings, Job } from "./check.mjs" */
 /** @import { CachedModel } from "./zoo.mjs" */
 
-const USAGE = `Usage: npm run zoo -- [--no-build] [--fetch-only] [--small] [NAME...]
+const USAGE = `Usage: npm run zoo -- [--no-build] [--fetch-only] [--small] [--gpu any|software] [NAME...]
 
 Gets the named models, or all, and compares firecrest with onnxruntime on each, as ONNX and as .crest.
 
   --no-build    Use dist/ as it is
   --fetch-only  Only get the models, and print their folders
   --small       Only the models that need no PyTorch, marked *
+  --gpu         Runs on WebGPU: on any adapter that the machine has, or on a software one
 
 ${Object.entries(CATALOG)
   .map(([name, { description, small }]) => `  ${`${name}${small ? " *" : ""}`.padEnd(22)}${description}`)
   .join("\n")}`;
 
 /**
- * Each format meets both instruction sets and both numbers of threads, and so does each instruction set.
- * @type {Record<"onnx" | "crest", Pick<Job, "simd" | "threads">[]>}
+ * @typedef {object} Setting
+ * @property {Job["backend"]} backend
+ * @property {Partial<Record<"onnx" | "crest", Pick<Job, "simd" | "threads">[]>>} formats
+ * @property {NodeJS.ProcessEnv} [env]
  */
-const CONFIGURATIONS = {
-  onnx: [
-    { simd: "baseline", threads: 1 },
-    { simd: "relaxed", threads: 2 },
-  ],
-  crest: [
-    { simd: "baseline", threads: 2 },
-    { simd: "relaxed", threads: 1 },
-  ],
+
+/**
+ * Each format meets both instruction sets and both numbers of threads, and so does each instruction set.
+ * @type {Setting}
+ */
+const ON_CPU = {
+  backend: "cpu",
+  formats: {
+    onnx: [
+      { simd: "baseline", threads: 1 },
+      { simd: "relaxed", threads: 2 },
+    ],
+    crest: [
+      { simd: "baseline", threads: 2 },
+      { simd: "relaxed", threads: 1 },
+    ],
+  },
 };
 
-const HEADINGS = [
-  "Model",
-  "Operators",
-  "Error, ONNX",
-  "Error, .crest",
-  "Bound",
-  "Binary",
-  "Reference steps",
-  "Result",
+/**
+ * One configuration, since a software adapter is slow.
+ * @param {string} adapter
+ * @returns {Promise<Setting>}
+ */
+async function onGpu(adapter) {
+  select("adapter", { any: true, software: true }, [adapter]);
+  const env = adapter === "software" ? await ensureSoftwareVulkan() : undefined;
+  return { backend: "webgpu", formats: { onnx: [{ simd: "relaxed", threads: 1 }] }, env };
+}
+
+/** @param {Setting} setting */
+const headingsOf = ({ backend, formats }) => [
+  ...["Model", "Operators"],
+  ...Object.keys(formats).map((format) => `Error, ${format === "onnx" ? "ONNX" : ".crest"}`),
+  ...["Bound", "Binary", backend === "cpu" ? "Reference steps" : "Steps off the GPU", "Result"],
 ];
 
 /**
@@ -73,10 +91,11 @@ async function fileOf(name, format, scratch) {
 /**
  * @param {string} name
  * @param {CachedModel} model
- * @param {keyof typeof CONFIGURATIONS} format
+ * @param {keyof Setting["formats"]} format
+ * @param {Setting} setting
  * @returns {Promise<{ runs: Findings[], faults: string[] }>}
  */
-async function checkFormat(name, model, format) {
+async function checkFormat(name, model, format, { backend, formats, env }) {
   const scratch = mkdtempSync(join(tmpdir(), "firecrest-zoo-"));
   const runs = [];
   const faults = [];
@@ -85,14 +104,14 @@ async function checkFormat(name, model, format) {
     /** @type {Job["files"]} */
     const files = {};
     for (const step of model.cases[0].steps) files[step.model] ??= await fileOf(step.model, format, scratch);
-    for (const { simd, threads } of CONFIGURATIONS[format]) {
+    for (const { simd, threads } of formats[format] ?? []) {
       where = `${format}, ${simd}, threads: ${threads}`;
-      const job = { ...model, name, files, simd, threads };
+      const job = { ...model, name, files, backend, simd, threads };
       const findings = /** @type {Findings} */ (
-        await callInFreshNode(new URL("check.mjs", import.meta.url), job)
+        await callInFreshNode(new URL("check.mjs", import.meta.url), job, env)
       );
       runs.push(findings);
-      const found = faultsOf(CATALOG[name], boundsOf(name, model), findings);
+      const found = faultsOf(CATALOG[name], boundsOf(name, model), findings, backend);
       faults.push(...found.map((fault) => `${name} (${where}): ${fault}`));
     }
   } catch (error) {
@@ -103,11 +122,16 @@ async function checkFormat(name, model, format) {
   return { runs, faults };
 }
 
-/** @param {string} name */
-async function checkModel(name) {
+/**
+ * @param {string} name
+ * @param {Setting} setting
+ */
+async function checkModel(name, setting) {
   const model = await ensureModel(name);
   console.error(`Checking ${name}`);
-  const formats = [await checkFormat(name, model, "onnx"), await checkFormat(name, model, "crest")];
+  const formats = [];
+  for (const format of /** @type {(keyof Setting["formats"])[]} */ (Object.keys(setting.formats)))
+    formats.push(await checkFormat(name, model, format, setting));
   const runs = formats.flatMap((format) => format.runs);
   const faults = formats.flatMap((format) => format.faults);
   if (faults.length === 0) {
@@ -130,7 +154,7 @@ async function checkModel(name) {
       .map((bound) => bound.toExponential(1))
       .join(" to "),
     [...new Set(runs.map(({ binary }) => binary))].join(", "),
-    [...new Set(runs.map(({ stats }) => stats.steps.reference))].join(", "),
+    [...new Set(runs.map(({ stats }) => straySteps(stats, setting.backend)))].join(", "),
     faults.length > 0 ? "FAIL" : "pass",
   ];
   return { row, faults };
@@ -143,6 +167,7 @@ await runTool(async () => {
       "no-build": { type: "boolean" },
       "fetch-only": { type: "boolean" },
       small: { type: "boolean" },
+      gpu: { type: "string" },
       help: { type: "boolean" },
     },
   });
@@ -157,17 +182,19 @@ await runTool(async () => {
   }
   if (!flags["no-build"]) await build();
 
+  const setting = flags.gpu === undefined ? ON_CPU : await onGpu(flags.gpu);
+  const headings = headingsOf(setting);
   const rows = [];
   const failures = [];
   for (const name of names) {
     // A model that cannot be had fails the command, but does not hide the others' results.
-    const { row, faults } = await checkModel(name).catch((error) => ({
-      row: HEADINGS.map((heading) => ({ Model: `\`${name}\``, Result: "FAIL" })[heading] ?? ""),
+    const { row, faults } = await checkModel(name, setting).catch((error) => ({
+      row: headings.map((heading) => ({ Model: `\`${name}\``, Result: "FAIL" })[heading] ?? ""),
       faults: [`${name}: ${error.message}`],
     }));
     rows.push(row);
     failures.push(...faults);
   }
-  console.log(markdownTable(HEADINGS, rows));
+  console.log(markdownTable(headings, rows));
   if (failures.length > 0) throw new Error(failures.join("\n"));
 });

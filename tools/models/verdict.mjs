@@ -13,11 +13,24 @@ export function errorBound({ arithmetic }, { quantizationError = 0 }) {
 }
 
 /**
+ * The steps that run elsewhere than on the backend's own kernels.
+ * @param {import("firecrest").Stats} stats
+ * @param {"cpu" | "webgpu"} backend
+ */
+export const straySteps = ({ steps }, backend) => steps.reference + (backend === "cpu" ? 0 : steps.cpu);
+
+/**
  * @param {Entry} entry
  * @param {number[]} bounds One for each case.
  * @param {import("./check.mjs").Findings} findings
+ * @param {"cpu" | "webgpu"} backend
  */
-export function faultsOf({ full }, bounds, { errors, binary, stats, referenceOperators }) {
+export function faultsOf(
+  { full, partlyOnCpu },
+  bounds,
+  { errors, binary, stats, strayOperators },
+  backend = "cpu",
+) {
   const faults = [];
   for (const [index, error] of errors.entries()) {
     if (error === null || error > bounds[index]) {
@@ -25,10 +38,10 @@ export function faultsOf({ full }, bounds, { errors, binary, stats, referenceOpe
     }
   }
   if (binary !== "lean" && !full) faults.push("It needs the full binary.");
-  if (stats.steps.reference > 0) {
-    faults.push(
-      `${stats.steps.reference} steps are on reference kernels, among them [${referenceOperators.join(", ")}].`,
-    );
+  const strays = straySteps(stats, partlyOnCpu ? "cpu" : backend);
+  if (strays > 0) {
+    const place = backend === "cpu" ? "on reference kernels" : "off the GPU";
+    faults.push(`${strays} steps are ${place}, among them [${strayOperators.join(", ")}].`);
   }
   return faults;
 }

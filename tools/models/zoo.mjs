@@ -17,6 +17,7 @@ import { runPython } from "./python.mjs";
  * @property {"float16" | "int8"} [arithmetic] By default float32.
  * @property {boolean} [small] Needs no PyTorch, and is checked by `npm test`.
  * @property {boolean} [full] May use the full binary.
+ * @property {boolean} [partlyOnCpu] On WebGPU, may have steps on the CPU.
  */
 
 /**

@@ -2,6 +2,9 @@
 import { withLock } from "./install.mjs";
 import { findProgram, isExecutable, runToStderr } from "./programs.mjs";
 
+/** The flags that give it WebGPU on a software adapter. */
+export const SOFTWARE_WEBGPU_FLAGS = ["--enable-unsafe-webgpu", "--use-webgpu-adapter=swiftshader"];
+
 const findChromium = () =>
   findProgram("chromium", "chromium-browser", "google-chrome", "google-chrome-stable");
 

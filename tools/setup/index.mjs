@@ -1,9 +1,10 @@
 // What the other tools use of set-up. Each `ensure` function fetches its thing on first use only.
 export { ensureCMake } from "./build_tools.mjs";
-export { ensureChromium } from "./chromium.mjs";
+export { ensureChromium, SOFTWARE_WEBGPU_FLAGS } from "./chromium.mjs";
 export { cacheFolder, repositoryRoot } from "./folders.mjs";
 export { installOnce, sha256, withLock } from "./install.mjs";
 export { ensureModernNode } from "./node.mjs";
 export { ensurePackages } from "./packages.mjs";
 export { outputOf, run, runTool, runToStderr } from "./programs.mjs";
 export { ensurePython } from "./python.mjs";
+export { ensureSoftwareVulkan } from "./vulkan.mjs";

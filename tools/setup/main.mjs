@@ -9,6 +9,7 @@ import { ensurePackages } from "./packages.mjs";
 import { runTool } from "./programs.mjs";
 import { ensurePython } from "./python.mjs";
 import { ensureSource, SOURCES } from "./sources.mjs";
+import { ensureSoftwareVulkan } from "./vulkan.mjs";
 
 /** @type {Record<string, () => unknown>} */
 const THINGS = {
@@ -20,6 +21,7 @@ const THINGS = {
   ...Object.fromEntries(Object.keys(SOURCES).map((name) => [name, () => ensureSource(name)])),
   "modern-node": ensureModernNode,
   chromium: ensureChromium,
+  vulkan: async () => (await ensureSoftwareVulkan()).VK_ICD_FILENAMES,
   linters: () => ensurePython("tools/lint/requirements.txt"),
 };
 

@@ -1,0 +1,33 @@
+import type { GpuBuffer, GpuTensor, Signature, StepProfile } from "../public_types.js";
+import type { Tensor } from "../tensor.js";
+import type { CoreGpu } from "./core_gpu.js";
+
+/** Where an output is to stay: in this buffer, or in a new one. */
+export type GpuDestination = GpuBuffer | true;
+
+/** What an engine needs of the WebGPU chunk. One serves one model. */
+export interface Accelerator {
+  readonly core: CoreGpu;
+  readonly device: GPUDevice;
+  /** Those of its buffers that hold intermediate values. */
+  readonly workingBytes: number;
+
+  /** `destinations` are by position among the outputs. */
+  beginRun(outputs: readonly Signature[], destinations: ReadonlyMap<number, GpuDestination>): void;
+  feed(name: string, tensor: GpuTensor, store: number): void;
+  /** Carries out all that has been asked for, and rejects if any of it has failed. */
+  flush(): Promise<void>;
+  /** `readFromCore` is for an output that the GPU has not computed. */
+  takeOutput(index: number, readFromCore: () => Tensor): Tensor | GpuTensor;
+  /** Puts the GPU's times into the core's profile. */
+  addTimes(steps: StepProfile[]): void;
+  /** Leaves nothing of a failed run behind. Never rejects. */
+  abandonRun(): Promise<void>;
+  dispose(): void;
+}
+
+/** An adapter, with the object that it came from, which Node's implementation needs to be kept alive. */
+export interface FoundAdapter {
+  gpu: GPU;
+  adapter: GPUAdapter;
+}

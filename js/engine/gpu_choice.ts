@@ -1,0 +1,59 @@
+// Decides whether a model gets the GPU, and only then fetches the code for it.
+import { describeCause } from "../describe.js";
+import { nodeModules } from "../environment.js";
+import { FirecrestError } from "../errors.js";
+import type { Accelerator, FoundAdapter } from "./accelerator.js";
+
+/** Below this, the CPU is expected to finish before compiling shaders and waiting for the GPU have paid off. */
+const WORTHWHILE_MODEL_BYTES = 32 << 20;
+
+/** Not every implementation admits that it is a fallback. */
+const SOFTWARE_ADAPTERS = /swiftshader|llvmpipe|lavapipe|software|basic render/i;
+
+/** For a caller who has asked for WebGPU. */
+export async function demandGpu(device: GPUDevice | undefined): Promise<Accelerator> {
+  try {
+    return await open(device ?? (await findAdapter()));
+  } catch (cause) {
+    throw new FirecrestError("UNAVAILABLE", `WebGPU is not available: ${describeCause(cause)}`, { cause });
+  }
+}
+
+/** For `backend: "auto"`. Nothing means the CPU. */
+export async function considerGpu(modelBytes: number): Promise<Accelerator | undefined> {
+  if (modelBytes < WORTHWHILE_MODEL_BYTES) return undefined;
+  try {
+    const found = await findAdapter();
+    const { isFallbackAdapter, vendor, architecture, device, description } = found.adapter.info;
+    const isSoftware =
+      isFallbackAdapter || SOFTWARE_ADAPTERS.test(vendor + architecture + device + description);
+    return isSoftware ? undefined : await open(found);
+  } catch {
+    return undefined;
+  }
+}
+
+async function open(source: GPUDevice | FoundAdapter): Promise<Accelerator> {
+  const { openAccelerator } = await import("firecrest:webgpu");
+  return openAccelerator(source);
+}
+
+async function findAdapter(): Promise<FoundAdapter> {
+  const gpu = globalThis.navigator?.gpu ?? gpuOfNode();
+  const adapter = await gpu.requestAdapter({ powerPreference: "high-performance" });
+  if (!adapter) throw new Error("there is no adapter.");
+  return { gpu, adapter };
+}
+
+let nodeGpu: GPU | undefined;
+
+function gpuOfNode(): GPU {
+  const require = nodeModules()?.("node:module").createRequire(import.meta.url);
+  if (!require) throw new Error("this browser lacks it, or the page is not in a secure context.");
+  try {
+    nodeGpu ??= require("webgpu").create([]) as GPU;
+    return nodeGpu;
+  } catch (cause) {
+    throw new Error('it needs the npm package "webgpu", and Node 20.19, 22.12 or later', { cause });
+  }
+}

@@ -1,0 +1,90 @@
+import assert from "node:assert/strict";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { basename, dirname, join, relative } from "node:path";
+import { after, test } from "node:test";
+import { chromium } from "playwright-core";
+import { serve } from "../../tools/serve.mjs";
+import { ensureChromium, repositoryRoot, SOFTWARE_WEBGPU_FLAGS } from "../../tools/setup/index.mjs";
+import { casesOf } from "../js/support/cases.mjs";
+import { rotationModel } from "../js/support/models.mjs";
+import { defineSuite, runModel } from "./support/suite.mjs";
+
+const site = mkdtempSync(join(tmpdir(), "firecrest-"));
+writeFileSync(join(site, "index.html"), "<!doctype html>");
+// Large enough for "auto" to ask for an adapter.
+writeFileSync(join(site, "large.onnx"), rotationModel(3000, 1));
+const cases = dirname((await casesOf("valid"))[0].folder);
+const sent = [];
+const routes = { "/": site, "/package/": join(repositoryRoot, "dist"), "/cases/": cases };
+const server = await serve({ routes, onFile: (file) => sent.push(basename(file)) });
+const browser = await chromium.launch({
+  executablePath: await ensureChromium(),
+  args: ["--disable-quic", ...SOFTWARE_WEBGPU_FLAGS],
+});
+after(async () => {
+  await browser.close();
+  await server.close();
+  rmSync(site, { recursive: true });
+});
+
+async function openPage() {
+  const page = await browser.newPage();
+  await page.goto(server.url);
+  await page.evaluate(
+    `import("/package/index.js").then(({ load }) => Object.assign(globalThis, { load, runModel: ${runModel} })).then(() => {})`,
+  );
+  return page;
+}
+
+const suitePage = await openPage();
+await defineSuite("webgpu", ({ source, ...job }) =>
+  suitePage.evaluate((job) => runModel(load, job), {
+    ...job,
+    source: typeof source === "string" ? `/cases/${relative(cases, source)}` : source,
+  }),
+);
+
+/** The backend that a large model gets or the code of its error, and whether the chunk was fetched. */
+async function outcomeOf(backend, prepare) {
+  const page = await openPage();
+  sent.length = 0;
+  await page.evaluate(prepare);
+  const outcome = await page.evaluate(
+    (backend) =>
+      load("large.onnx", { backend }).then(
+        (model) => model.backend,
+        (error) => `${error.code} ${error.message}`,
+      ),
+    backend,
+  );
+  await page.close();
+  return [outcome, sent.includes("webgpu.js")];
+}
+
+const POSE_AS_HARDWARE = `void Object.defineProperty(GPUAdapter.prototype, "info", { get: () => ({ vendor: "acme", description: "" }) });`;
+
+test("auto leaves a software adapter alone, and fetches no chunk", async () => {
+  assert.deepEqual(await outcomeOf("auto", "0"), ["cpu", false]);
+});
+
+test("auto takes real hardware for a large model", async () => {
+  assert.deepEqual(await outcomeOf("auto", POSE_AS_HARDWARE), ["webgpu", true]);
+});
+
+test("auto falls back to the CPU where the weights do not fit the GPU", async () => {
+  const fillMemory = `{
+    const pop = GPUDevice.prototype.popErrorScope;
+    GPUDevice.prototype.popErrorScope = function () { return pop.call(this).then(() => ({ message: "full" })); };
+  }`;
+  assert.deepEqual(await outcomeOf("auto", `${POSE_AS_HARDWARE} ${fillMemory}; 0`), ["cpu", true]);
+});
+
+test("webgpu without an adapter says so", async () => {
+  const [outcome, hasFetched] = await outcomeOf(
+    "webgpu",
+    "navigator.gpu.requestAdapter = async () => null; 0",
+  );
+  assert.match(outcome, /^UNAVAILABLE .*WebGPU is not available: there is no adapter/);
+  assert.equal(hasFetched, false);
+});

@@ -1,0 +1,45 @@
+import type { CoreNode } from "../../js/engine/core_gpu.js";
+import { isSingleConstant } from "../step.js";
+import { ATTENTION_KERNELS } from "./attention.js";
+import { BLOCK_QUANTIZED_KERNELS } from "./block_quantized.js";
+import { CONVOLUTION_KERNELS } from "./convolution.js";
+import { ELEMENTWISE_KERNELS, formulaKernel } from "./elementwise.js";
+import { GENERATOR_KERNELS } from "./generators.js";
+import { INDEXING_KERNELS } from "./indexing.js";
+import type { Kernel, KernelMaker, Node } from "./kernel.js";
+import { MATMUL_KERNELS } from "./matmul.js";
+import { MOVEMENT_KERNELS } from "./movement.js";
+import { NORMALIZATION_KERNELS } from "./normalization.js";
+import { POOLING_KERNELS } from "./pooling.js";
+import { QUANTIZATION_KERNELS } from "./quantization.js";
+import { REDUCTION_KERNELS } from "./reduction.js";
+import { RESIZE_KERNELS } from "./resize.js";
+import { ROTARY_KERNELS } from "./rotary.js";
+
+/** By the operator's type. Those with a formula need no entry. */
+const MAKERS: Record<string, KernelMaker | undefined> = {
+  ...ATTENTION_KERNELS,
+  ...BLOCK_QUANTIZED_KERNELS,
+  ...CONVOLUTION_KERNELS,
+  ...ELEMENTWISE_KERNELS,
+  ...GENERATOR_KERNELS,
+  ...INDEXING_KERNELS,
+  ...MATMUL_KERNELS,
+  ...MOVEMENT_KERNELS,
+  ...NORMALIZATION_KERNELS,
+  ...POOLING_KERNELS,
+  ...QUANTIZATION_KERNELS,
+  ...REDUCTION_KERNELS,
+  ...RESIZE_KERNELS,
+  ...ROTARY_KERNELS,
+};
+
+export function findKernel(node: CoreNode, maxBindings: number): Kernel | undefined {
+  const operands = [...node.inputs, ...node.outputs].filter((operand) => operand !== null);
+  // Handles of strings mean nothing outside the core, and last for only one run.
+  if (operands.some(({ dtype }) => dtype === "string")) return undefined;
+  const kernel = (node.terms.length > 0 ? formulaKernel : MAKERS[node.type])?.(node as Node);
+  const bound = operands.filter((operand) => !operand.decidesShape && !isSingleConstant(operand));
+  // One binding is kept for the record of faults, or for scratch.
+  return kernel?.splitsOperands || bound.length < maxBindings ? kernel : undefined;
+}
