@@ -7,7 +7,7 @@ import type { Backend, Feeds, Model, RunOptions, Signature, Stats, StepProfile }
 import { isOnGpu } from "./tensor_checks.js";
 
 /** Threads are never collected while they run, and they hold the model's memory. */
-const forgottenModels = new FinalizationRegistry<Engine>((engine) => void engine.dispose());
+const forgottenModels = new FinalizationRegistry<Engine>((engine) => void engine.abandon());
 
 /** Checks each call, and passes the calls to the engine one at a time. */
 export class QueuedModel implements Model {

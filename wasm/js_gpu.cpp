@@ -131,6 +131,10 @@ class JsGpu final : public Gpu {
     gpu_.call<val>("download", val(store), heap_view(into));
   }
 
+  bool keeps_output(size_t output) const override {
+    return gpu_.call<val>("keepsOutput", val(output)).isTrue();
+  }
+
   void deliver(size_t output, StoreId store, const TensorView& type) override {
     gpu_.call<val>("deliver", val(output), val(store), to_js_array(type.shape));
   }

@@ -4,12 +4,12 @@ import type { CoreGpu, CoreNode, CoreStep } from "../js/engine/core_gpu.js";
 import { FirecrestError } from "../js/errors.js";
 import type { GpuTensor, Signature, StepProfile } from "../js/public_types.js";
 import type { Tensor } from "../js/tensor.js";
-import type { Gpu } from "./gpu.js";
+import { asFirecrestError, type Gpu } from "./gpu.js";
 import { findKernel } from "./kernels/index.js";
 import { Pipelines } from "./pipelines.js";
-import { byteSize, type Shape } from "./shapes.js";
+import { byteSize } from "./shapes.js";
 import { Step, type Workshop } from "./step.js";
-import { roundUp, STORAGE_USAGE, Store, spanOf, USAGE, writeSpan } from "./store.js";
+import { roundUp, STORAGE_USAGE, Store, spanOf, USAGE } from "./store.js";
 import { Weights } from "./weights.js";
 import { WorkQueue } from "./work_queue.js";
 
@@ -26,6 +26,9 @@ export class WebGpuAccelerator implements Accelerator, CoreGpu {
   readonly #results = new Map<number, Tensor | GpuTensor>();
   /** Those that this run has made for outputs. */
   #newBuffers: GPUBuffer[] = [];
+  #usesBuffersOfCaller = false;
+  /** Why an output cannot be delivered. It drops no work, and so costs no state. */
+  #refusal: unknown;
 
   constructor(gpu: Gpu) {
     this.device = gpu.device;
@@ -47,8 +50,12 @@ export class WebGpuAccelerator implements Accelerator, CoreGpu {
   }
 
   makeStep(node: CoreNode, onlyIfHeavy: boolean): CoreStep | null {
-    const kernel = findKernel(node, this.#shop.gpu.maxBindings);
-    return kernel && (kernel.isHeavy || !onlyIfHeavy) ? new Step(node, kernel, this.#shop) : null;
+    let step: Step | null = null;
+    this.#shop.gpu.deferringErrors(() => {
+      const kernel = findKernel(node, this.#shop.gpu);
+      if (kernel && (kernel.isHeavy || !onlyIfHeavy)) step = new Step(node, kernel, this.#shop);
+    });
+    return step;
   }
 
   upload(store: number, bytes: Uint8Array): void {
@@ -61,12 +68,16 @@ export class WebGpuAccelerator implements Accelerator, CoreGpu {
     this.#shop.queue.download(store, { from: this.#shop.store(store), into });
   }
 
+  keepsOutput(output: number): boolean {
+    return this.#destinations.has(output);
+  }
+
   deliver(output: number, store: number, shape: number[]): void {
-    this.#shop.gpu.deferringErrors(() => {
-      const { dtype } = this.#outputs[output];
-      const from = this.#shop.store(store);
-      const bytes = byteSize(dtype, shape);
-      const buffer = this.#bufferFor(output, shape);
+    const { dtype } = this.#outputs[output];
+    const from = this.#shop.store(store);
+    const bytes = byteSize(dtype, shape);
+    try {
+      const buffer = this.#bufferFor(output, bytes);
       if (buffer) {
         this.#shop.queue.add({ from, into: spanOf(buffer), bytes });
         this.#results.set(output, { dtype, shape, buffer });
@@ -79,7 +90,9 @@ export class WebGpuAccelerator implements Accelerator, CoreGpu {
           data: new STORAGE[dtype as NumericDType].array(into.buffer),
         });
       }
-    });
+    } catch (error) {
+      this.#refusal ??= error;
+    }
   }
 
   startTiming(): void {
@@ -90,7 +103,8 @@ export class WebGpuAccelerator implements Accelerator, CoreGpu {
     this.#outputs = outputs;
     this.#destinations = destinations;
     this.#newBuffers = [];
-    this.#shop.queue.endRun();
+    this.#usesBuffersOfCaller = [...destinations.values()].some((destination) => destination !== true);
+    this.#shop.queue.forgetTimes();
   }
 
   feed(name: string, { dtype, shape, buffer }: GpuTensor, store: number): void {
@@ -98,24 +112,25 @@ export class WebGpuAccelerator implements Accelerator, CoreGpu {
     const fault =
       dtype === "string" ? "cannot hold strings" : bufferFault(buffer, bytes, USAGE.copySource, "COPY_SRC");
     if (fault) throw new FirecrestError("INVALID_INPUT", `The buffer of input "${name}" ${fault}.`);
+    this.#usesBuffersOfCaller = true;
     this.#shop.queue.add({ from: spanOf(buffer), into: this.#shop.store(store), bytes });
   }
 
-  flush(): Promise<void> {
-    return this.#shop.queue.flush();
+  async flush(): Promise<void> {
+    const refusal = this.#refusal;
+    this.#refusal = undefined;
+    await this.#shop.queue.flush().catch((cause: FirecrestError) => {
+      if (cause.code !== "INTERNAL" || !this.#usesBuffersOfCaller) throw cause;
+      const message = `A buffer of this run may be destroyed, or of another device. ${cause.message}`;
+      throw new FirecrestError("INVALID_ARGUMENT", message, { cause });
+    });
+    if (refusal) throw asFirecrestError(refusal);
   }
 
-  takeOutput(index: number, readFromCore: () => Tensor): Tensor | GpuTensor {
+  takeOutput(index: number): Tensor | GpuTensor | undefined {
     const result = this.#results.get(index);
     this.#results.delete(index);
-    if (result) return result;
-    const tensor = readFromCore();
-    const buffer = this.#destinations.has(index) && this.#bufferFor(index, tensor.shape);
-    if (!buffer) return tensor;
-    this.#shop.gpu.checked(() =>
-      writeSpan(this.device.queue, spanOf(buffer), tensor.data as ArrayBufferView),
-    );
-    return { dtype: tensor.dtype, shape: tensor.shape, buffer };
+    return result;
   }
 
   addTimes(steps: StepProfile[]): void {
@@ -125,11 +140,12 @@ export class WebGpuAccelerator implements Accelerator, CoreGpu {
     }
   }
 
-  async abandonRun(): Promise<void> {
+  async abandonRun(): Promise<unknown> {
     // The core takes uploads and appended state to have happened.
-    await this.flush().catch(() => null);
+    const failure = await this.flush().catch((error) => error);
     this.#results.clear();
     for (const buffer of this.#newBuffers) buffer.destroy();
+    return failure;
   }
 
   dispose(): void {
@@ -140,10 +156,9 @@ export class WebGpuAccelerator implements Accelerator, CoreGpu {
   }
 
   /** Nothing for an output that is to be read back. */
-  #bufferFor(output: number, shape: Shape): GPUBuffer | undefined {
+  #bufferFor(output: number, bytes: number): GPUBuffer | undefined {
     const destination = this.#destinations.get(output);
-    const { name, dtype } = this.#outputs[output];
-    const bytes = byteSize(dtype, shape);
+    const { name } = this.#outputs[output];
     if (destination !== true) {
       const fault = destination && bufferFault(destination, bytes, USAGE.copyDestination, "COPY_DST");
       if (fault) throw new FirecrestError("INVALID_ARGUMENT", `The buffer for output "${name}" ${fault}.`);

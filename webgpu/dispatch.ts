@@ -10,8 +10,10 @@ export interface Tensor {
   bytes: number;
   /** The bytes of a constant with one element. It travels with the uniforms, and takes no binding. */
   single?: Uint8Array;
-  /** A promise to write it only four at a time, and to read fours only at multiples of four. */
+  /** A promise to write it only four at a time, and to read fours only at multiples of four. Not for writing 16 bits. */
   isInFours?: boolean;
+  /** For words that a shader writes only by `name_raise(i, value)`, which keeps the largest. */
+  isAtomic?: boolean;
 }
 
 /** What a shader's `fault(value, bound)` means, as a sentence. */

@@ -87,8 +87,7 @@ export class Gpu {
     if (failure instanceof FirecrestError) throw failure;
     // A buffer's mapping can fail a moment before the loss that caused it is told.
     await this.#unlessLost(this.device.queue.onSubmittedWorkDone().catch(() => null));
-    const isOutOfMemory = failure instanceof RangeError;
-    throw describeFailure(isOutOfMemory ? "out-of-memory" : "internal", String(failure));
+    throw asFirecrestError(failure);
   }
 
   /** Racing with the promise of the loss itself would leave a little behind on each run. */
@@ -108,6 +107,11 @@ export class Gpu {
     usersOfOwnDevices.set(this.device, users - 1);
     if (users === 1) this.device.destroy();
   }
+}
+
+export function asFirecrestError(error: unknown): FirecrestError {
+  if (error instanceof FirecrestError) return error;
+  return describeFailure(error instanceof RangeError ? "out-of-memory" : "internal", String(error));
 }
 
 function describeFailure(kind: GPUErrorFilter, message: string): FirecrestError {

@@ -2,7 +2,7 @@ import type { DType } from "../js/dtypes.js";
 import type { CoreAttributes, CoreNode, CoreOperand, CoreStep } from "../js/engine/core_gpu.js";
 import type { Tensor } from "./dispatch.js";
 import type { Gpu } from "./gpu.js";
-import type { Call, Kernel } from "./kernels/kernel.js";
+import { type Call, isSingleConstant, type Kernel } from "./kernels/kernel.js";
 import { Launch } from "./launch.js";
 import type { Pipelines } from "./pipelines.js";
 import { byteSize } from "./shapes.js";
@@ -21,10 +21,6 @@ export interface Workshop {
   store(id: number): Store;
 }
 
-export function isSingleConstant({ bytes, shape }: CoreOperand): boolean {
-  return bytes !== undefined && shape.every((size) => size === 1);
-}
-
 /** One operator on the GPU, as the core sees it. */
 export class Step implements CoreStep {
   readonly missingWeights: number[] = [];
@@ -38,7 +34,8 @@ export class Step implements CoreStep {
   #table: Store | undefined;
   #reshaping: Parameters<CoreStep["reshape"]> | undefined;
   /** The queue's, when the launches were last made. */
-  #generation: number | undefined;
+  #generation = 0;
+  #isReshaped = false;
 
   constructor(
     private readonly node: CoreNode,
@@ -74,13 +71,13 @@ export class Step implements CoreStep {
 
   reshape(shapes: number[][], deciders: Uint8Array[], geometry: CoreAttributes): void {
     this.#reshaping = [shapes, deciders.map((bytes) => bytes.slice()), geometry];
-    this.#generation = undefined;
+    this.#isReshaped = true;
   }
 
   run(): void {
     this.shop.gpu.deferringErrors(() => {
       const { queue } = this.shop;
-      if (this.#generation !== queue.generation) this.#prepare();
+      if (this.#isReshaped || this.#generation !== queue.generation) this.#prepare();
       for (let index = 0; index < this.#launchCount; index++) {
         if (this.#launches[index].groups > 0) queue.add(this.#launches[index]);
       }
@@ -101,7 +98,7 @@ export class Step implements CoreStep {
   #prepare(): void {
     const { gpu, pipelines, queue } = this.shop;
     // A failure in between may have left any of its buffers invalid.
-    if (this.#generation !== undefined) this.#destroyLaunches();
+    if (this.#generation !== queue.generation) this.#destroyLaunches();
     const dispatches = this.kernel.dispatches(this.#call());
     for (const [index, dispatch] of dispatches.entries()) {
       this.#launches[index] ??= new Launch(gpu, this.node.label);
@@ -109,6 +106,7 @@ export class Step implements CoreStep {
     }
     this.#launchCount = dispatches.length;
     this.#generation = queue.generation;
+    this.#isReshaped = false;
   }
 
   #call(): Call {

@@ -1,5 +1,5 @@
 import { FirecrestError } from "../js/errors.js";
-import type { Gpu } from "./gpu.js";
+import { asFirecrestError, type Gpu } from "./gpu.js";
 import { Launch } from "./launch.js";
 import type { Pipelines } from "./pipelines.js";
 import { type Download, Readback } from "./readback.js";
@@ -45,7 +45,7 @@ export class WorkQueue {
     this.#batches.push({ commands: [], step: this.times.push(0) - 1 });
   }
 
-  /** Rejects with the first failure. The rest of the work is still done unless the GPU itself has failed. */
+  /** Rejects with the first failure. Any but a shader's finding of bad data drops the rest of the work. */
   async flush(): Promise<void> {
     const batches = this.#batches;
     const downloads = [...this.#downloads.values()];
@@ -59,13 +59,12 @@ export class WorkQueue {
       }
     } catch (error) {
       this.generation++;
-      throw error;
+      throw asFirecrestError(error);
     }
     if (fault) throw fault;
   }
 
-  /** Forgets a profile. */
-  endRun(): void {
+  forgetTimes(): void {
     this.times.length = 0;
     for (const batch of this.#batches) batch.step = undefined;
   }
@@ -163,6 +162,8 @@ export class WorkQueue {
     for (const command of commands) {
       if (command instanceof Launch) {
         pass ??= encoder.beginComputePass(timestampWrites && { timestampWrites });
+        // Any further pass only moves the end.
+        timestampWrites &&= { ...timestampWrites, beginningOfPassWriteIndex: undefined };
         command.encode(pass, this.#faults);
         for (const { store } of command.tensors) used.add(store);
       } else if ("from" in command) {

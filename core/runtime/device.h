@@ -31,11 +31,13 @@ class Device {
   virtual void upload(StoreId store, std::span<const std::byte> bytes) = 0;
   /// Takes the place of an unanswered request for the same store.
   virtual void download(StoreId store, std::span<std::byte> into) = 0;
+  /// Whether the caller wants this output of the model on the device.
+  virtual bool keeps_output(size_t output) const = 0;
   /// An output of the model is in this store. Its `type` has no data.
   virtual void deliver(size_t output, StoreId store, const TensorView& type) = 0;
   /// The work from here on belongs to the next step of a profile.
   virtual void start_timing() = 0;
-  /// Changes when requests have been dropped for lack of memory, after which no store can be relied on.
+  /// Changes when requests have been dropped by a failure, after which no store can be relied on.
   virtual uint32_t generation() const = 0;
 };
 

@@ -107,7 +107,12 @@ void Residence::deliver(size_t output, const Variable& value) {
   if (!value.type().is_tensor()) return;
   const Copies& copies = copies_of(value);
   const TensorView type{value.dtype(), program_.values().shape(value)};
-  if (copies.host_bytes < byte_size(type.dtype, type.shape)) device_.deliver(output, copies.store, type);
+  if (device_.keeps_output(output)) {
+    bring_to_device(value);
+  } else if (copies.host_bytes >= byte_size(type.dtype, type.shape)) {
+    return;
+  }
+  device_.deliver(output, copies.store, type);
 }
 
 }  // namespace firecrest

@@ -25,7 +25,7 @@ class Residence {
   bool bring_inputs(const BoundOperator& bound);
   bool bring_shape_deciders(const Operator& op);
 
-  /// Hands an output of the model over on the device, unless the core has it too.
+  /// Hands an output of the model over on the device, if it is wanted there or only that has it.
   void deliver(size_t output, const Variable& value);
 
  private:

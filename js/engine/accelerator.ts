@@ -17,17 +17,11 @@ export interface Accelerator {
   feed(name: string, tensor: GpuTensor, store: number): void;
   /** Carries out all that has been asked for, and rejects if any of it has failed. */
   flush(): Promise<void>;
-  /** `readFromCore` is for an output that the GPU has not computed. */
-  takeOutput(index: number, readFromCore: () => Tensor): Tensor | GpuTensor;
+  /** Nothing for an output that the core has. */
+  takeOutput(index: number): Tensor | GpuTensor | undefined;
   /** Puts the GPU's times into the core's profile. */
   addTimes(steps: StepProfile[]): void;
-  /** Leaves nothing of a failed run behind. Never rejects. */
-  abandonRun(): Promise<void>;
+  /** Leaves nothing of a failed run behind. Resolves to any failure of the work that was left. */
+  abandonRun(): Promise<unknown>;
   dispose(): void;
-}
-
-/** An adapter, with the object that it came from, which Node's implementation needs to be kept alive. */
-export interface FoundAdapter {
-  gpu: GPU;
-  adapter: GPUAdapter;
 }

@@ -53,6 +53,7 @@ export interface CoreGpu {
   makeStep(node: CoreNode, onlyIfHeavy: boolean): CoreStep | null;
   upload(store: number, bytes: Uint8Array): void;
   download(store: number, into: Uint8Array): void;
+  keepsOutput(output: number): boolean;
   deliver(output: number, store: number, shape: number[]): void;
   startTiming(): void;
 }

@@ -37,6 +37,8 @@ export interface Engine {
   run(request: RunRequest): Promise<RunResult>;
   reset(): Promise<void>;
   stats(): Promise<Stats>;
+  /** Ends only what would never be collected. The caller may still be using its device. Never rejects. */
+  abandon(): Promise<void>;
   /** Never rejects. */
   dispose(): Promise<void>;
 }

@@ -2,7 +2,7 @@
 import { describeCause } from "../describe.js";
 import { nodeModules } from "../environment.js";
 import { FirecrestError } from "../errors.js";
-import type { Accelerator, FoundAdapter } from "./accelerator.js";
+import type { Accelerator } from "./accelerator.js";
 
 /** Below this, the CPU is expected to finish before compiling shaders and waiting for the GPU have paid off. */
 const WORTHWHILE_MODEL_BYTES = 32 << 20;
@@ -23,28 +23,35 @@ export async function demandGpu(device: GPUDevice | undefined): Promise<Accelera
 export async function considerGpu(modelBytes: number): Promise<Accelerator | undefined> {
   if (modelBytes < WORTHWHILE_MODEL_BYTES) return undefined;
   try {
-    const found = await findAdapter();
-    const { isFallbackAdapter, vendor, architecture, device, description } = found.adapter.info;
+    const adapter = await findAdapter();
+    const { isFallbackAdapter, vendor, architecture, device, description } = adapter.info;
     const isSoftware =
       isFallbackAdapter || SOFTWARE_ADAPTERS.test(vendor + architecture + device + description);
-    return isSoftware ? undefined : await open(found);
+    return isSoftware ? undefined : await open(adapter);
   } catch {
     return undefined;
   }
 }
 
-async function open(source: GPUDevice | FoundAdapter): Promise<Accelerator> {
+/** Throws unless nearly all of a model's steps are on the GPU. Otherwise threads would serve it better. */
+export function checkWorthGpu(steps: { gpuSteps: number; tunedSteps: number; referenceSteps: number }): void {
+  if (steps.gpuSteps < 10 * (steps.tunedSteps + steps.referenceSteps))
+    throw new FirecrestError("UNAVAILABLE", "Too many of the model's steps have no shader.");
+}
+
+async function open(source: GPUDevice | GPUAdapter): Promise<Accelerator> {
   const { openAccelerator } = await import("firecrest:webgpu");
   return openAccelerator(source);
 }
 
-async function findAdapter(): Promise<FoundAdapter> {
+async function findAdapter(): Promise<GPUAdapter> {
   const gpu = globalThis.navigator?.gpu ?? gpuOfNode();
   const adapter = await gpu.requestAdapter({ powerPreference: "high-performance" });
   if (!adapter) throw new Error("there is no adapter.");
-  return { gpu, adapter };
+  return adapter;
 }
 
+/** Its devices stop working once it has been collected. */
 let nodeGpu: GPU | undefined;
 
 function gpuOfNode(): GPU {

@@ -2,7 +2,6 @@ import { throwIfAborted } from "../abort.js";
 import { yieldToEventLoop } from "../environment.js";
 import { FirecrestError } from "../errors.js";
 import type { Backend, Signature, Stats, Value } from "../public_types.js";
-import type { Tensor } from "../tensor.js";
 import { isOnGpu } from "../tensor_checks.js";
 import type { Instance } from "../wasm/instance.js";
 import { readOutput, writeInput } from "../wasm/values.js";
@@ -14,6 +13,9 @@ const SLICE_MILLISECONDS = 30;
 
 /** Runs a model on the calling thread. */
 export class InlineEngine implements Engine {
+  /** The loss of the state, where the run that it happened in had been aborted and so could not tell. */
+  #untoldFailure: FirecrestError | undefined;
+
   constructor(
     private readonly instance: Instance,
     readonly inputs: readonly Signature[],
@@ -32,16 +34,21 @@ export class InlineEngine implements Engine {
   async run(request: RunRequest): Promise<RunResult> {
     const { gpu } = this;
     if (!gpu) return this.#run(request);
+    const untold = this.#untoldFailure;
+    this.#untoldFailure = undefined;
+    if (untold) throw untold;
     const { generation } = gpu.core;
     try {
       gpu.beginRun(this.outputs, request.gpuOutputs);
       return await this.#run(request);
     } catch (error) {
-      await gpu.abandonRun();
+      const cause = (await gpu.abandonRun()) ?? error;
       if (gpu.core.generation === generation || this.state.length === 0) throw error;
       await this.reset();
-      const message = "The GPU's memory is full, and the model's state has been reset.";
-      throw new FirecrestError("OUT_OF_MEMORY", message, { cause: error });
+      const { code, message } = cause as FirecrestError;
+      const failure = new FirecrestError(code, `${message} The model's state has been reset.`, { cause });
+      if (request.signal?.aborted) this.#untoldFailure = failure;
+      throw failure;
     }
   }
 
@@ -60,8 +67,7 @@ export class InlineEngine implements Engine {
     return {
       outputs: outputs.map((index) => {
         const signature = this.outputs[index] as Signature;
-        const read = () => readOutput(instance, index, signature);
-        return [signature.name, gpu ? gpu.takeOutput(index, read as () => Tensor) : read()];
+        return [signature.name, gpu?.takeOutput(index) ?? readOutput(instance, index, signature)];
       }),
       steps,
     };
@@ -76,6 +82,7 @@ export class InlineEngine implements Engine {
   }
 
   async reset(): Promise<void> {
+    this.#untoldFailure = undefined;
     this.instance.call("reset");
   }
 
@@ -88,6 +95,10 @@ export class InlineEngine implements Engine {
       ...memory,
       workingBytes: memory.workingBytes + (this.gpu?.workingBytes ?? 0),
     };
+  }
+
+  abandon(): Promise<void> {
+    return this.instance.dispose();
   }
 
   async dispose(): Promise<void> {

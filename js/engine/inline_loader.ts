@@ -1,14 +1,14 @@
 import type { CoreSource } from "firecrest:glue";
 import { throwIfAborted, untilAborted } from "../abort.js";
 import { logicalCores } from "../environment.js";
-import { FirecrestError } from "../errors.js";
+import { type ErrorCode, FirecrestError } from "../errors.js";
 import type { LoadOptions, Source } from "../public_types.js";
 import { ModelFiles } from "../sources/model_files.js";
 import { compiledModule, type Edition } from "../wasm/binary.js";
 import { Instance } from "../wasm/instance.js";
 import type { Accelerator } from "./accelerator.js";
 import type { Engine } from "./engine.js";
-import { considerGpu, demandGpu } from "./gpu_choice.js";
+import { checkWorthGpu, considerGpu, demandGpu } from "./gpu_choice.js";
 import { InlineEngine } from "./inline_engine.js";
 
 /** A model with fewer weights than this seldom repays the time and memory that starting threads takes. */
@@ -16,6 +16,8 @@ const SMALL_MODEL_BYTES = 1 << 20;
 const MAX_DEFAULT_THREADS = 8;
 /** Enough to tell a .crest file, and how long its index is. */
 const HEADER_BYTES = 64;
+/** After these, `backend: "auto"` starts again on the CPU. */
+const GPU_FAILURES: ErrorCode[] = ["OUT_OF_MEMORY", "DEVICE_LOST", "INTERNAL", "UNAVAILABLE"];
 
 /** Loads a model into a WebAssembly instance of its own, on the calling thread. */
 export async function loadInline(source: Source, options: LoadOptions): Promise<Engine> {
@@ -31,7 +33,7 @@ export async function loadInline(source: Source, options: LoadOptions): Promise<
     open.model = files.openModel();
     if (options.backend === "webgpu") open.gpu = await demandGpu(options.device);
     return await loadWith(options).catch((error) => {
-      const isFaultOfGpu = open.gpu && ["OUT_OF_MEMORY", "DEVICE_LOST"].includes(error.code);
+      const isFaultOfGpu = open.gpu && GPU_FAILURES.includes(error.code);
       if (!isFaultOfGpu || options.backend === "webgpu") throw error;
       open.gpu?.dispose();
       open.gpu = undefined;
@@ -99,7 +101,8 @@ async function loadEdition(edition: Edition, open: OpenModel, options: LoadOptio
     const { inputs, outputs, state: links } = core.call("finish");
     // The core keeps an error in a body until that runs.
     if (files.readFailure) throw files.readFailure;
-    await gpu?.flush();
+    if (gpu) await untilAborted(gpu.flush(), signal);
+    if (gpu && asked === "auto") checkWorthGpu(core.call("stats"));
     const backend = gpu ? "webgpu" : isTuned ? "cpu" : "reference";
     engine = new InlineEngine(core, inputs, outputs, links, backend, threads, operatorCount, gpu);
     return engine;

@@ -8,12 +8,17 @@ import { serve } from "../../tools/serve.mjs";
 import { ensureChromium, repositoryRoot, SOFTWARE_WEBGPU_FLAGS } from "../../tools/setup/index.mjs";
 import { casesOf } from "../js/support/cases.mjs";
 import { rotationModel } from "../js/support/models.mjs";
+import { sample } from "./support/samples.mjs";
 import { defineSuite, runModel } from "./support/suite.mjs";
 
 const site = mkdtempSync(join(tmpdir(), "firecrest-"));
 writeFileSync(join(site, "index.html"), "<!doctype html>");
 // Large enough for "auto" to ask for an adapter.
 writeFileSync(join(site, "large.onnx"), rotationModel(3000, 1));
+const withoutShaders = sample((g) =>
+  g.op("MatMul", [g.input([1, 2100], { dtype: "float64" }), g.constant([2100, 2100], { dtype: "float64" })]),
+);
+writeFileSync(join(site, "doubles.onnx"), withoutShaders.model);
 const cases = dirname((await casesOf("valid"))[0].folder);
 const sent = [];
 const routes = { "/": site, "/package/": join(repositoryRoot, "dist"), "/cases/": cases };
@@ -46,17 +51,17 @@ await defineSuite("webgpu", ({ source, ...job }) =>
 );
 
 /** The backend that a large model gets or the code of its error, and whether the chunk was fetched. */
-async function outcomeOf(backend, prepare) {
+async function outcomeOf(backend, prepare, file = "large.onnx") {
   const page = await openPage();
   sent.length = 0;
   await page.evaluate(prepare);
   const outcome = await page.evaluate(
-    (backend) =>
-      load("large.onnx", { backend }).then(
+    ({ backend, file }) =>
+      load(file, { backend }).then(
         (model) => model.backend,
         (error) => `${error.code} ${error.message}`,
       ),
-    backend,
+    { backend, file },
   );
   await page.close();
   return [outcome, sent.includes("webgpu.js")];
@@ -78,6 +83,10 @@ test("auto falls back to the CPU where the weights do not fit the GPU", async ()
     GPUDevice.prototype.popErrorScope = function () { return pop.call(this).then(() => ({ message: "full" })); };
   }`;
   assert.deepEqual(await outcomeOf("auto", `${POSE_AS_HARDWARE} ${fillMemory}; 0`), ["cpu", true]);
+});
+
+test("auto leaves a model on the CPU if its operators have no shaders", async () => {
+  assert.deepEqual(await outcomeOf("auto", POSE_AS_HARDWARE, "doubles.onnx"), ["cpu", true]);
 });
 
 test("webgpu without an adapter says so", async () => {

@@ -6,7 +6,7 @@ import { sample } from "../backends/support/samples.mjs";
 import { assertSameResults, decodeByHand } from "../backends/support/suite.mjs";
 import { failure, loadFor, outputOfScript } from "../js/support/fixtures.mjs";
 import { lookupModel, rotationCase, rotationModel } from "../js/support/models.mjs";
-import { watchedDevice } from "./support/devices.mjs";
+import { bufferWith, watchedDevice } from "./support/devices.mjs";
 
 test("an index out of range fails its run, even one that 32 bits would bring into range", async (t) => {
   const model = await loadFor(t, lookupModel(), { backend: "webgpu" });
@@ -73,6 +73,40 @@ test("an aborted run leaves the cache as it was, and a failed allocation says th
   state.isFull = false;
   results.push(await model.run(first));
   assertSameResults(results, [expected[0], expected[1], expected[0]]);
+});
+
+test("a lost device is told as such by a model with state", async (t) => {
+  const { device } = await watchedDevice(t);
+  const { model: bytes, runs } = decoderSample([2]);
+  const model = await loadFor(t, bytes, { device, state: true });
+  device.destroy();
+  await assert.rejects(model.run({ x0: runs[0].x0 }), failure("DEVICE_LOST"));
+});
+
+test("where an aborted run loses the cache, the next run says so", async (t) => {
+  const { device, state } = await watchedDevice(t);
+  const { model: bytes, runs } = decoderSample([2, 90]);
+  const model = await loadFor(t, bytes, { device, state: true });
+  await model.run({ x0: runs[0].x0 });
+  state.isFull = true;
+  const controller = new AbortController();
+  const aborted = model.run({ x0: runs[1].x0 }, { signal: controller.signal });
+  controller.abort();
+  await assert.rejects(aborted, failure("ABORTED"));
+  await model.stats();
+  state.isFull = false;
+  await assert.rejects(model.run({ x0: runs[0].x0 }), failure("OUT_OF_MEMORY", "state has been reset"));
+});
+
+test("an output's buffer that is too small costs no state", async (t) => {
+  const decoder = decoderSample([3, 2]);
+  const [first, second] = decoder.runs.map(({ x0 }) => ({ x0 }));
+  const model = await loadFor(t, decoder.model, { backend: "webgpu", state: true });
+  const results = [await model.run(first)];
+  const gpuOutputs = { y: bufferWith(model.device, new Float32Array(1)) };
+  await assert.rejects(model.run(second, { gpuOutputs }), failure("INVALID_ARGUMENT", "has 4 bytes"));
+  results.push(await model.run(second));
+  assertSameResults(results, await decodeByHand(decoder));
 });
 
 test("a script exits by itself without disposing of its model", async () => {

@@ -59,6 +59,9 @@ test("a buffer that cannot serve is named, and the model stays usable", async (t
     model.run({ x }, { gpuOutputs: { z: true } }),
     failure("INVALID_INPUT", 'no output "z"'),
   );
+  const destroyed = onGpu(model.device, x).buffer;
+  destroyed.destroy();
+  await assert.rejects(feeding(destroyed), failure("INVALID_ARGUMENT", "destroyed"));
   assert.deepEqual((await model.run({ x })).y, y);
 });
 

@@ -28,10 +28,16 @@ const layers = sample(
 test("weights and values that are larger than a binding are split", (t) =>
   assertRunsWithin(t, { maxStorageBufferBindingSize: 5000 }, layers));
 
-test("operands that no shader could bind at once are refused by name", async (t) => {
+test("weights that no shader could bind stay on the CPU, and such values are refused by name", async (t) => {
+  const limits = { maxStorageBufferBindingSize: 1024 };
+  const few = { ...layers, runs: layers.runs.slice(0, 1) };
+  const { results, steps } = await runWithin(t, limits, few);
+  assertSameResults(results, await referenceResults(few));
+  assert.ok(steps.cpu > 0);
+  const long = sample((g) => g.op("Neg", [g.input(["n"])]), [{ n: 2000 }]);
   await assert.rejects(
-    runWithin(t, { maxStorageBufferBindingSize: 1024 }, layers),
-    failure("OUT_OF_MEMORY", 'Gather node "node0"', "binds only 8"),
+    runWithin(t, limits, long),
+    failure("OUT_OF_MEMORY", 'Neg node "node0"', "binds only 8"),
   );
 });
 

@@ -6,7 +6,7 @@ import { decoderSample } from "../backends/support/attention_samples.mjs";
 import { sample } from "../backends/support/samples.mjs";
 import { assertSameResults, referenceResults } from "../backends/support/suite.mjs";
 import { loadFor } from "../js/support/fixtures.mjs";
-import { tensorType } from "../js/support/models.mjs";
+import { arithmeticModel, tensorType } from "../js/support/models.mjs";
 import { watchedDevice } from "./support/devices.mjs";
 
 const DIGITS = new URL("../../demo/digits.onnx", import.meta.url);
@@ -94,6 +94,15 @@ test("a shape that depends on the GPU's results waits for them", async (t) => {
     await Promise.all(dependent.runs.map((feeds) => model.run(feeds))),
     await referenceResults(dependent),
   );
+});
+
+test("a run of some outputs dispatches only their steps", async (t) => {
+  const { device, take } = await watchedDevice(t);
+  const model = await loadFor(t, arithmeticModel(), { device });
+  const feeds = { a: tensor([2, 3], [1, 2]), b: tensor([5, 7], [1, 2]) };
+  assert.deepEqual(await model.run(feeds, { outputs: ["product"] }), { product: tensor([10, 21], [1, 2]) });
+  assert.equal(take().dispatches, 1);
+  assert.deepEqual((await model.run(feeds)).sum, tensor([7, 10], [1, 2]));
 });
 
 for (const requiredFeatures of [["timestamp-query"], []]) {

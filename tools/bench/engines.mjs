@@ -30,10 +30,16 @@ import { mapValues } from "./records.mjs";
 /** @satisfies {Record<string, Engine>} */
 export const ENGINES = {
   firecrest: { title: "firecrest", load: firecrestWith({}) },
-  ort: { title: "ORT Web", load: loadOrt },
+  ort: { title: "ORT Web", load: ortOn("wasm") },
   baseline: { title: "firecrest on baseline SIMD", load: firecrestWith({ simd: "baseline" }) },
   stateful: { title: "firecrest with state", load: firecrestWith({ state: true }) },
   litert: { title: "LiteRT.js", load: loadLiteRt },
+};
+
+/** @satisfies {Record<string, Engine>} */
+export const GPU_ENGINES = {
+  firecrest: { title: "firecrest", load: firecrestWith({ backend: "webgpu" }) },
+  ort: { title: "ORT Web", load: ortOn("webgpu") },
 };
 
 /**
@@ -54,15 +60,26 @@ function firecrestWith(options) {
 }
 
 /**
+ * @param {"wasm" | "webgpu"} provider
+ * @returns {Engine["load"]}
+ */
+function ortOn(provider) {
+  return (source, threads) => loadOrt(provider, source, threads);
+}
+
+/**
+ * @param {"wasm" | "webgpu"} provider
  * @param {Source} source
  * @param {number} threads
  * @returns {Promise<LoadedModel>}
  */
-async function loadOrt({ folder, file, externalData }, threads) {
-  const { env, InferenceSession, Tensor } = await import("onnxruntime-web");
+async function loadOrt(provider, { folder, file, externalData }, threads) {
+  const { env, InferenceSession, Tensor } = await (provider === "wasm"
+    ? import("onnxruntime-web")
+    : import("onnxruntime-web/webgpu"));
   env.wasm.numThreads = threads;
   const session = await InferenceSession.create(`${folder}/${file}`, {
-    executionProviders: ["wasm"],
+    executionProviders: [provider],
     externalData: externalData.map((path) => ({ path, data: `${folder}/${path}` })),
     // Errors only, since printing a warning would count as its time.
     logSeverityLevel: 3,

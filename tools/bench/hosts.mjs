@@ -33,8 +33,16 @@ const RUNTIME_ROUTES = {
 /** @type {Record<string, Host>} */
 export const HOSTS = {
   node: { title: "Node", program: ensureModernNode, call: callInNode },
-  chromium: { title: "Chromium", program: ensureChromium, call: callInChromium },
+  chromium: chromiumWith([]),
 };
+
+/**
+ * @param {string[]} flags
+ * @returns {Host}
+ */
+export function chromiumWith(flags) {
+  return { title: "Chromium", program: ensureChromium, call: (...call) => callInChromium(flags, ...call) };
+}
 
 /** @param {Host} host */
 export async function describeHost({ title, program }) {
@@ -48,8 +56,8 @@ async function callInNode(module, makeArgument) {
   return { result: await callInFreshNode(new URL(module, import.meta.url), argument) };
 }
 
-/** @type {Call} */
-async function callInChromium(module, makeArgument) {
+/** @type {(flags: string[], ...call: Parameters<Call>) => ReturnType<Call>} */
+async function callInChromium(flags, module, makeArgument) {
   /** @type {Record<string, string>} */
   const routes = { ...RUNTIME_ROUTES, "/tools/": join(repositoryRoot, "tools") };
   const argument = makeArgument((folder) => {
@@ -61,7 +69,7 @@ async function callInChromium(module, makeArgument) {
   const fetched = new Set();
   const server = await serve({ routes, onFile: (file) => fetched.add(file) });
   try {
-    const result = await callInPage(`${server.url}/tools/bench/`, module, argument);
+    const result = await callInPage(flags, `${server.url}/tools/bench/`, module, argument);
     const runtimeFolders = Object.values(RUNTIME_ROUTES).map((folder) => realpathSync(folder) + sep);
     const runtimeFiles = [...fetched].filter((file) => runtimeFolders.some((path) => file.startsWith(path)));
     return { result, downloadBytes: runtimeFiles.reduce((sum, file) => sum + gzippedSize(file), 0) };
@@ -71,14 +79,18 @@ async function callInChromium(module, makeArgument) {
 }
 
 /**
+ * @param {string[]} flags
  * @param {string} url
  * @param {string} module
  * @param {object} argument
  * @returns {Promise<unknown>}
  */
-async function callInPage(url, module, argument) {
+async function callInPage(flags, url, module, argument) {
   const { chromium } = await import("playwright-core");
-  const browser = await chromium.launch({ executablePath: await ensureChromium(), args: ["--disable-quic"] });
+  const browser = await chromium.launch({
+    executablePath: await ensureChromium(),
+    args: ["--disable-quic", ...flags],
+  });
   try {
     const page = await browser.newPage();
     await page.goto(url);

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { build } from "../build/index.mjs";
 import { ensurePackages, repositoryRoot, runTool } from "../setup/index.mjs";
 import { compare } from "./comparisons.mjs";
+import { reportOnGpu } from "./gpu_comparison.mjs";
 import { describeHost, HOSTS } from "./hosts.mjs";
 import { readOptions, USAGE } from "./options.mjs";
 import { report } from "./report.mjs";
@@ -29,12 +30,12 @@ async function describeConditions({ comparisons, growths }) {
   ].join("\n");
 }
 
-/** @param {import("./options.mjs").Options} options */
-async function reportComparisons(options) {
-  await ensurePackages();
-  if (options.build) await build();
-  const scratch = mkdtempSync(join(tmpdir(), "firecrest-bench-"));
-  const findings = await compare(options, scratch).finally(() => rmSync(scratch, { recursive: true }));
+/**
+ * @param {import("./options.mjs").Options} options
+ * @param {string} scratch
+ */
+async function reportComparisons(options, scratch) {
+  const findings = await compare(options, scratch);
   const { markdown, failures } = report(findings);
   if (markdown) console.log(`${await describeConditions(findings)}\n\n${markdown}\n`);
   if (failures.length > 0) throw new Error(failures.join("\n"));
@@ -44,7 +45,13 @@ async function reportComparisons(options) {
 await runTool(async () => {
   const options = readOptions();
   if (options.help) return console.log(USAGE);
-  // On its own, so that a failure here neither stops the next part nor is hidden by one there.
-  if (options.parts.some((part) => part !== "scaling")) await runTool(() => reportComparisons(options));
-  if (options.parts.includes("scaling")) await reportScaling();
+  const has = (/** @type {string[]} */ ...parts) => parts.some((part) => options.parts.includes(part));
+  await ensurePackages();
+  if (options.build && has("engines", "growth", "gpu")) await build();
+  const scratch = mkdtempSync(join(tmpdir(), "firecrest-bench-"));
+  // Each on its own, so that a failure neither stops the next part nor is hidden by one there.
+  if (has("engines", "growth")) await runTool(() => reportComparisons(options, scratch));
+  if (has("gpu")) await runTool(() => reportOnGpu(options, scratch));
+  rmSync(scratch, { recursive: true });
+  if (has("scaling")) await reportScaling();
 });

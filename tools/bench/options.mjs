@@ -8,7 +8,7 @@ import { WORKLOADS } from "./workloads.mjs";
 /** @import { EngineName } from "./engines.mjs" */
 /** @typedef {ReturnType<typeof readOptions>} Options */
 
-const PARTS = { engines: true, growth: true, scaling: true };
+const PARTS = { engines: true, growth: true, gpu: true, scaling: true };
 const HEADLINES = Object.keys(WORKLOADS).filter((name) => WORKLOADS[name].headline);
 
 export const USAGE = `Usage: npm run bench -- [FLAG...]
@@ -17,8 +17,9 @@ Runs firecrest and its rivals in turn. Fails if outputs differ or a target is mi
 
   --part NAME    engines  compares time, start-up, memory and download
                  growth   times ten times the batch or the sequence
+                 gpu      compares the WebGPU backends in Chromium, and times them on real hardware
                  scaling  times the optimiser on graphs of two sizes
-                 (default: all, but with --model not scaling)
+                 (default: all, but with --model only the first two)
   --model NAME   ${Object.keys(WORKLOADS).join(", ")} (default: all)
   --engine NAME  firecrest and ort always run. The others (default: all) are
                  baseline  firecrest without relaxed SIMD, in Node on one thread

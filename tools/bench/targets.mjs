@@ -36,6 +36,9 @@ export const TARGETS = [
   { figure: "litert", host: "chromium", threads: 2, above: 1 },
 ];
 
+/** ORT Web's warm run on WebGPU as a multiple of firecrest's, on real hardware. */
+export const GPU_SPEED_TARGET = 1.5;
+
 /**
  * @param {Target["figure"]} figure
  * @param {{ model: string, host: string, threads: number }} setting

@@ -9,25 +9,26 @@ import { decodingStep, repeatedAlong } from "./feeds.mjs";
  * @property {string} [file] A model in the repository. Without it, the workload's name is one of the zoo's.
  * @property {FeedMaker} [feeds] By default, the inputs of the zoo's first case.
  * @property {boolean} [headline] By default it gets more rounds, every host, and two threads as well as one.
+ * @property {boolean} [onGpu] Both engines run it on WebGPU. ORT Web leaves 8-bit arithmetic to the CPU.
  * @property {boolean} [decodes] It takes one token and a cache, so memory bandwidth limits it.
  * @property {import("./engines.mjs").EngineName[]} [extraEngines] Beyond those that run everything.
  */
 
 /** @type {Record<string, Workload>} */
 export const WORKLOADS = {
-  resnet50: { title: "ResNet-50", headline: true, extraEngines: ["litert"] },
-  minilm: { title: "MiniLM, 128 tokens", headline: true },
+  resnet50: { title: "ResNet-50", onGpu: true, headline: true, extraEngines: ["litert"] },
+  minilm: { title: "MiniLM, 128 tokens", onGpu: true, headline: true },
   "minilm-int8": { title: "MiniLM, dynamic int8" },
   "minilm-fused": { title: "MiniLM, fused operators" },
-  resnet18: { title: "ResNet-18" },
+  resnet18: { title: "ResNet-18", onGpu: true },
   "resnet18-qdq": { title: "ResNet-18, int8 QDQ" },
   "resnet18-qoperator": { title: "ResNet-18, int8 QOperator" },
   "resnet50-dynamo": { title: "ResNet-50, external data" },
-  mobilenet: { title: "MobileNetV3-Small" },
-  vit: { title: "ViT-Base" },
-  detr: { title: "DETR, 320x480" },
-  distilbert: { title: "DistilBERT, 64 tokens" },
-  "whisper-encoder": { title: "Whisper-tiny encoder" },
+  mobilenet: { title: "MobileNetV3-Small", onGpu: true },
+  vit: { title: "ViT-Base", onGpu: true },
+  detr: { title: "DETR, 320x480", onGpu: true },
+  distilbert: { title: "DistilBERT, 64 tokens", onGpu: true },
+  "whisper-encoder": { title: "Whisper-tiny encoder", onGpu: true },
   piper: { title: "Piper, 77 phonemes" },
   silero: { title: "Silero, one frame" },
   "whisper-decoder": { title: "Whisper-tiny decoder, one step", feeds: decodingStep(16), decodes: true },
@@ -39,6 +40,7 @@ export const WORKLOADS = {
   },
   "smollm2-4bit": {
     title: "SmolLM2-135M, 4-bit, position 128",
+    onGpu: true,
     feeds: decodingStep(128),
     decodes: true,
     extraEngines: ["stateful"],

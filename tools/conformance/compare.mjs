@@ -37,6 +37,7 @@ function typeOf(value) {
   if (value === null) return "an empty optional";
   if (value instanceof Map) return "a map";
   if (Array.isArray(value)) return `a sequence of ${value.length}`;
+  if ("buffer" in value) return "a tensor on the GPU";
   return `${value.dtype} [${value.shape.join(", ")}] in ${value.data.constructor.name}(${value.data.length})`;
 }
 

@@ -6,7 +6,7 @@ import { forEach } from "./map.js";
 import { inputNamed, rotation } from "./rotary.js";
 
 /** Where a tensor has each token's vector: the strides of sequences, heads and rows, and an offset. */
-export interface HeadRows {
+interface HeadRows {
   tensor: Tensor;
   layout: number[];
 }

@@ -39,7 +39,8 @@ export function scoring(call: Call, node: Node): Fragment {
   });
   const code = `
 fn biased(score: f32, bias: f32) -> f32 {
-  let hides = float_is_minus_infinity(score) || float_is_minus_infinity(bias);
+  let overflows = score / 2 + bias / 2 < float_lowest() / 2;
+  let hides = overflows || float_is_minus_infinity(score) || float_is_minus_infinity(bias);
   return select(score + bias, float_minus_infinity(), hides && !float_has_nan(score) && !float_has_nan(bias));
 }
 fn score_of(product: f32, sequence: u32, head: u32, query: u32, key: u32) -> f32 {

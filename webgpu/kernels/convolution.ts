@@ -81,10 +81,19 @@ function layoutOf({ groups, kernel, phases, taps, channels, filters, ...strides 
   };
 }
 
-const MATRICES = `
-fn group_of(matrix: u32) -> u32 { return matrix / u.phase_count; }
-fn phase_of(matrix: u32) -> vec3u { return unravel(matrix % u.phase_count, u.phases[0]); }
-fn tap_of(matrix: u32, k: u32) -> vec3u { return phase_of(matrix) + unravel(k / u.channels, u.taps[0]) * u.phases[0].xyz; }
+/** The taps and phases are constants, since a GPU divides slowly by anything else. */
+const matrices = ({ taps, phases }: Filters) => `
+const TAPS = vec4u(${taps}, 1);
+const PHASES = vec4u(${phases}, ${countOf(phases)});
+var<private> own_image: u32;
+var<private> own_position: vec3u;
+fn begin_row(matrix: u32, row: u32) {
+  own_image = row / u.rows_per_image;
+  own_position = position_of(matrix, row);
+}
+fn group_of(matrix: u32) -> u32 { return matrix / PHASES.w; }
+fn phase_of(matrix: u32) -> vec3u { return unravel(matrix % PHASES.w, PHASES); }
+fn tap_of(matrix: u32, k: u32) -> vec3u { return phase_of(matrix) + unravel(k / u.channels, TAPS) * PHASES.xyz; }
 fn weight_at(matrix: u32, k: u32, column: u32) -> u32 {
   let tap = min(tap_of(matrix, k), u.kernel[0].xyz - 1);
   return dot(vec3u(group_of(matrix), k % u.channels, column), u.w_strides[0].xyz) + ravel(tap, u.kernel[0]);
@@ -103,7 +112,7 @@ fn source_of(at: vec3u, tap: vec3u) -> vec3u { return under_tap(at, tap); }`;
 
 const BACKWARD = `
 fn position_of(matrix: u32, row: u32) -> vec3u {
-  let phases = u.phases[0].xyz;
+  let phases = PHASES.xyz;
   let first = (phase_of(matrix) + phases - u.pad_before[0].xyz % phases) % phases;
   return unravel(row % u.rows_per_image, u.phase_image[0]) * phases + first;
 }
@@ -116,12 +125,9 @@ fn source_of(at: vec3u, tap: vec3u) -> vec3u {
 }`;
 
 function patches(x: Tensor, isInFours: boolean): Fragment {
-  const read = (
-    accessor: string,
-    type: string,
-  ) => `let source = source_of(position_of(matrix, row), tap_of(matrix, k));
+  const read = (accessor: string, type: string) => `let source = source_of(own_position, tap_of(matrix, k));
   if (!is_within(source, u.x_image[0])) { return ${type}(); }
-  let index = x_index(row / u.rows_per_image, group_of(matrix) * u.channels + k % u.channels, source);
+  let index = x_index(own_image, group_of(matrix) * u.channels + k % u.channels, source);
   return ${type}(${accessor}(index)) - x_offset();`;
   const code = isInFours
     ? `fn left(matrix: u32, row: u32, k: u32) -> vec4<Sum> { ${read("x_4", "vec4<Sum>")} }`
@@ -145,7 +151,7 @@ function isPointwise({ geometry }: Call, node: Node, { groups }: Filters): boole
 function asProduct(call: Call, node: Node, isPacked: boolean): Dispatch[] {
   const [x, w] = call.inputs;
   const sizes = filtersOf(node, w.shape);
-  const { phases, taps, channels, filters } = sizes;
+  const { phases, channels, filters } = sizes;
   const layout = layoutOf(sizes);
   const { batch, image } = imagesOf(call.outputs[0].shape, node);
   const phaseImage = image.map((size, axis) => Math.ceil(size / phases[axis]));
@@ -166,10 +172,7 @@ function asProduct(call: Call, node: Node, isPacked: boolean): Dispatch[] {
   }
   const offsets = "w_offsets(group_of(matrix) * u.columns + column)";
   const numbers = {
-    phases,
-    taps,
     channels,
-    phase_count: countOf(phases),
     phase_image: phaseImage,
     rows_per_image: countOf(phaseImage),
     w_strides: [sizes.groupStride, sizes.channelStride, sizes.filterStride],
@@ -177,7 +180,7 @@ function asProduct(call: Call, node: Node, isPacked: boolean): Dispatch[] {
   const parts = join(
     layer.parts,
     windowOf(call, node),
-    { code: MATRICES + (isTransposed(node) ? BACKWARD : FORWARD), numbers },
+    { code: matrices(sizes) + (isTransposed(node) ? BACKWARD : FORWARD), numbers },
     patches(x, inFoursOf(channels)),
     isPacked
       ? join(packedRows(w, layout), { code: packedRight("matrix", offsets) })

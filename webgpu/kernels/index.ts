@@ -1,12 +1,13 @@
 import type { CoreNode } from "../../js/engine/core_gpu.js";
-import { isSingleConstant } from "../step.js";
+import type { Gpu } from "../gpu.js";
+import { byteSize } from "../shapes.js";
 import { ATTENTION_KERNELS } from "./attention.js";
 import { BLOCK_QUANTIZED_KERNELS } from "./block_quantized.js";
 import { CONVOLUTION_KERNELS } from "./convolution.js";
 import { ELEMENTWISE_KERNELS, formulaKernel } from "./elementwise.js";
 import { GENERATOR_KERNELS } from "./generators.js";
 import { INDEXING_KERNELS } from "./indexing.js";
-import type { Kernel, KernelMaker, Node } from "./kernel.js";
+import { isSingleConstant, type Kernel, type KernelMaker, type Node } from "./kernel.js";
 import { MATMUL_KERNELS } from "./matmul.js";
 import { MOVEMENT_KERNELS } from "./movement.js";
 import { NORMALIZATION_KERNELS } from "./normalization.js";
@@ -34,12 +35,16 @@ const MAKERS: Record<string, KernelMaker | undefined> = {
   ...ROTARY_KERNELS,
 };
 
-export function findKernel(node: CoreNode, maxBindings: number): Kernel | undefined {
+export function findKernel(node: CoreNode, { maxBindings, partBytes }: Gpu): Kernel | undefined {
   const operands = [...node.inputs, ...node.outputs].filter((operand) => operand !== null);
   // Handles of strings mean nothing outside the core, and last for only one run.
   if (operands.some(({ dtype }) => dtype === "string")) return undefined;
   const kernel = (node.terms.length > 0 ? formulaKernel : MAKERS[node.type])?.(node as Node);
   const bound = operands.filter((operand) => !operand.decidesShape && !isSingleConstant(operand));
-  // One binding is kept for the record of faults, or for scratch.
-  return kernel?.splitsOperands || bound.length < maxBindings ? kernel : undefined;
+  const bindings = bound.reduce((sum, { dtype, shape }) => {
+    const smallest = shape.map((size) => (typeof size === "number" ? size : 1));
+    return sum + Math.max(1, Math.ceil(byteSize(dtype, smallest) / partBytes));
+  }, 0);
+  // One is kept for the record of faults, or for scratch.
+  return kernel?.splitsOperands || bindings < maxBindings ? kernel : undefined;
 }

@@ -1,11 +1,11 @@
 // Gathers and scatters. An index that is out of range fails the run.
 import { type Fragment, join, type Tensor } from "../dispatch.js";
 import { countOf, resolveAxis, splitAt, stridesOf } from "../shapes.js";
-import { asBits, bitsOf } from "../wgsl/accessors.js";
+import { asBits } from "../wgsl/accessors.js";
 import { convert } from "../wgsl/conversions.js";
-import { type Call, type KernelMaker, type Node, numberOf } from "./kernel.js";
+import { type KernelMaker, type Node, numberOf } from "./kernel.js";
 import { forEach, map, walk } from "./map.js";
-import { moving, stridedCopy } from "./movement.js";
+import { moving } from "./movement.js";
 
 /** `fn index_at(position, size)`. */
 function checkedIndices(indices: Tensor): Fragment {
@@ -72,22 +72,24 @@ function gather(placing: Placing): KernelMaker {
   ]);
 }
 
-/** ONNX leaves it open which of two updates to one place wins. Reductions would need atomic floats. */
+/** Each place first learns the number of its last update, which wins as on the CPU. Reductions have no shader. */
 function scatter(placing: Placing): KernelMaker {
-  return (node) => {
-    if (node.attributes.reduction !== "none" || bitsOf(node.inputs[0].dtype) < 32) return undefined;
-    const dispatches = ({ inputs: [x, indices, updates], outputs: [y] }: Call) => [
-      stridedCopy(x, y, x.shape, stridesOf(x.shape)),
+  const replace = moving(({ inputs: [x, indices, updates], outputs: [y], scratch }, node) => {
+    const winners = scratch(0, "uint32", x.shape);
+    const reads = { x: asBits(x), updates: asBits(updates), winners };
+    return [
+      map(winners, "return 0;"),
       forEach(
         countOf(updates.shape),
-        "y_set(place(i), updates(i));",
-        { reads: { updates: asBits(updates) }, writes: { y: asBits(y) } },
+        "winners_raise(place(i), i + 1);",
+        { writes: { winners: { ...winners, isAtomic: true } } },
         checkedIndices(indices),
         placing(x, indices, node),
       ),
+      map(asBits(y), "if (winners(i) == 0) { return x(i); } return updates(winners(i) - 1);", { reads }),
     ];
-    return { dispatches };
-  };
+  });
+  return (node) => (node.attributes.reduction === "none" ? replace(node) : undefined);
 }
 
 export const INDEXING_KERNELS: Record<string, KernelMaker> = {

@@ -50,5 +50,8 @@ export const listOf = (values: CoreAttributes, name: string) => values[name] as 
 
 export const isConstant = (operand: CoreOperand | undefined) => operand?.constantKey !== undefined;
 
+export const isSingleConstant = ({ bytes, shape }: CoreOperand) =>
+  bytes !== undefined && shape.every((size) => size === 1);
+
 export const isAllFloat32 = ({ inputs, outputs }: Node) =>
   [...inputs, ...outputs].every((operand) => !operand || operand.dtype === "float32");

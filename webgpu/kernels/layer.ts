@@ -6,7 +6,7 @@ import { type Call, type Node, numberOf } from "./kernel.js";
 import { map } from "./map.js";
 import { quantized } from "./quantization.js";
 
-export interface Layer {
+interface Layer {
   /**
    * Has `Sum`, `x_offset()` and `w_offsets(channel)`, which are subtracted from the operands, and
    * `finish(index, step, channel, count, sums)`. That writes `count` results, `step` apart.

@@ -11,8 +11,9 @@ import { leftByElement, multiply, type ProductSize, rightByElement } from "./pro
 
 export const hasFixedShape = ({ shape }: CoreOperand) => shape.every((size) => typeof size === "number");
 
-/** `fn store` for row-major results, through a layer's `finish`. */
+/** `fn begin_row` and `fn store` for row-major matrices, through a layer's `finish`. */
 export const STORE_ROWS = `
+fn begin_row(matrix: u32, row: u32) {}
 fn store(matrix: u32, row: u32, column: u32, sums: vec4<Sum>) {
   finish((matrix * u.rows + row) * u.columns + column, 1, column, min(4, u.columns - column), sums);
 }`;

@@ -96,7 +96,7 @@ export function packedRows(w: Tensor, { depth, columns }: Pick<MatrixLayout, "de
 }
 
 /** `fn right` from `packed_row`. `offset` is an expression that is subtracted from each row. */
-export const packedRight = (matrix: string, offset = "vec4<Sum>()") => `
+export const packedRight = (matrix: string, offset: string) => `
 fn right(matrix: u32, k: u32, column: u32) -> Block {
   let offset = ${offset};
   return Block(${four((n) => `packed_row(${matrix}, k + ${n}, column) - offset`)});

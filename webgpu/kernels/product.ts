@@ -1,4 +1,5 @@
 // The loops of every matrix product and convolution. Its parts supply the type `Sum`, and for a `matrix` of the batch:
+//   begin_row(matrix, row)           called once, before `left`, which a thread calls for only that row
 //   left(matrix, row, k)             four elements from k on, with zeros past the depth
 //   right(matrix, k, column)         four rows from k on, of four columns each; finite past the depth
 //   store(matrix, row, column, sums) four sums, of which some may lie past the last column
@@ -36,6 +37,7 @@ fn work(group: u32, thread: u32) {
   let down = thread / 16;
   let column = group % u.tiles_across * 64 + across * 4;
   let fetched_row = top + thread / 4;
+  begin_row(matrix, fetched_row);
   ${lines((row) => `var sums${row} = vec4<Sum>();`)}
   for (var start = 0u; start < u.depth; start += 32) {
     for (var quad = thread % 4; quad < 8; quad += 4) {
@@ -66,6 +68,7 @@ fn work(group: u32, thread: u32) {
   let matrix = group / u.strips / u.rows;
   let row = group / u.strips % u.rows;
   let column = group % u.strips * ${STRIP_COLUMNS} + thread % 4 * 4;
+  begin_row(matrix, row);
   var sums = vec4<Sum>();
   for (var k = thread / 4 * 4; k < u.depth && column < u.columns; k += ${THREADS}) {
     sums += times(left(matrix, row, k), right(matrix, k, column));

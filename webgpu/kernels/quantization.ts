@@ -1,6 +1,6 @@
 // Between float32 and integers of up to 16 bits, and the elementwise operators on bytes.
 import type { DType } from "../../js/dtypes.js";
-import { type Dispatch, type Fragment, type Tensor } from "../dispatch.js";
+import type { Dispatch, Fragment, Tensor } from "../dispatch.js";
 import { countOf, splitAt } from "../shapes.js";
 import { bitsOf, valueType } from "../wgsl/accessors.js";
 import { type KernelMaker, type Node, numberOf } from "./kernel.js";
@@ -67,7 +67,7 @@ const quantize: KernelMaker = (node) => {
   const dividesInFloat32 =
     x.dtype === "float32" && scale.dtype === "float32" && numberOf(node.attributes, "precision") <= 1;
   if (!dividesInFloat32 || !isNarrowInteger(dtype)) return undefined;
-  return linearly(node, (zeroPoint) => quantized(dtype, "x(i) / scale(at)", zeroPoint));
+  return linearly(node, (zeroPoint) => quantized(dtype, "float_divide(x(i), scale(at))", zeroPoint));
 };
 
 const dequantize: KernelMaker = (node) => {
@@ -84,7 +84,7 @@ function findScale(x: Tensor, scale: Tensor, zero: Tensor): Dispatch {
   let step = select(width / 255, 1, width == 0);
   if (speaks) {
     scale_set(0, step);
-    zero_set_word(0, ${quantized("uint8", "extent.x / step", undefined)});
+    zero_set_word(0, ${quantized("uint8", "float_divide(extent.x, step)", undefined)});
   }`;
   return overSets([countOf(x.shape)], [true], body, fold("extent_of", "vec2f", "max(a, b)"), {
     reads: { x },
@@ -95,7 +95,9 @@ function findScale(x: Tensor, scale: Tensor, zero: Tensor): Dispatch {
 const quantizeDynamically: KernelMaker = () => ({
   dispatches: ({ inputs: [x], outputs: [y, scale, zero] }) => [
     findScale(x, scale, zero),
-    map(y, `return ${quantized("uint8", "x(i) / scale(0)", "zero(0)")};`, { reads: { x, scale, zero } }),
+    map(y, `return ${quantized("uint8", "float_divide(x(i), scale(0))", "zero(0)")};`, {
+      reads: { x, scale, zero },
+    }),
   ],
 });
 
@@ -105,7 +107,7 @@ const add: KernelMaker = ({ attributes }) => ({
       Math.max(-3e38, Math.min(numberOf(attributes, name), 3e38)),
     );
     const body = `let sum = ${dequantized("a(i)", "a_scale(0)", a_zero && "a_zero(0)")} + ${dequantized("b(i)", "b_scale(0)", b_zero && "b_zero(0)")};
-  return ${quantized(y.dtype, "min(max(sum, u.low), u.high) / y_scale(0)", "y_zero(0)")};`;
+  return ${quantized(y.dtype, "float_divide(min(max(sum, u.low), u.high), y_scale(0))", "y_zero(0)")};`;
     return [
       map(y, body, {
         reads: { a, b, a_scale, a_zero, b_scale, b_zero, y_scale, y_zero },

@@ -43,7 +43,7 @@ fn work(group: u32, thread: u32) {
   let which = group * per_group + select(thread % per_group, thread / u.lanes, u.lane_step == 1);
   let own_members = select(0, u.members, which < u.sets);
   let speaks = lane == 0 && which < u.sets;
-  let origin = set_at(which);
+  let origin = set_at(min(which, u.sets - 1));
   ${body}
 }`;
   const numbers = { members, sets, lanes, lane_step: isInnermost ? 1 : THREADS / lanes };

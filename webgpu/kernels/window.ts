@@ -13,7 +13,7 @@ export const threeAxes = (values: Shape, filling: number) => [
   ...values,
 ];
 
-export interface Images {
+interface Images {
   batch: number;
   channels: number;
   image: number[];

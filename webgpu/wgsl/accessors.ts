@@ -64,17 +64,23 @@ function cellFunctions(name: string, tensor: Tensor, firstBinding: number, isWri
         return part + 1 < parts.length ? `if (i < ${(part + 1) * perPart}u) { ${body} }` : body;
       })
       .join(" ");
+  const item = tensor.isAtomic ? "atomic<u32>" : cell;
   const access = isWritten ? "read_write" : "read";
-  return [
-    ...parts.map(
-      (part) =>
-        `@group(0) @binding(${firstBinding + part}) var<storage, ${access}> ${name}_part${part}: array<${cell}>;`,
-    ),
-    `fn ${name}_cell(i: u32) -> ${cell} { ${inPart((place) => `return ${place};`)} }`,
-    isWritten
-      ? `fn ${name}_set_cell(i: u32, cell: ${cell}) { ${inPart((place) => `${place} = cell; return;`)} }\n`
-      : "",
-  ].join("\n");
+  const bindings = parts.map(
+    (part) =>
+      `@group(0) @binding(${firstBinding + part}) var<storage, ${access}> ${name}_part${part}: array<${item}>;\n`,
+  );
+  const functions = tensor.isAtomic
+    ? [
+        `fn ${name}_raise(i: u32, value: u32) { ${inPart((place) => `atomicMax(&${place}, value); return;`)} }`,
+      ]
+    : [
+        `fn ${name}_cell(i: u32) -> ${cell} { ${inPart((place) => `return ${place};`)} }`,
+        isWritten
+          ? `fn ${name}_set_cell(i: u32, cell: ${cell}) { ${inPart((place) => `${place} = cell; return;`)} }`
+          : "",
+      ];
+  return `${bindings.join("")}${functions.join("\n")}\n`;
 }
 
 function readers(name: string, tensor: Tensor): string {
@@ -120,9 +126,6 @@ function writers(name: string, tensor: Tensor): string {
 }
 
 export function accessors(name: string, tensor: Tensor, firstBinding: number, isWritten: boolean): string {
-  return (
-    cellFunctions(name, tensor, firstBinding, isWritten) +
-    readers(name, tensor) +
-    (isWritten ? writers(name, tensor) : "")
-  );
+  const cells = cellFunctions(name, tensor, firstBinding, isWritten);
+  return tensor.isAtomic ? cells : cells + readers(name, tensor) + (isWritten ? writers(name, tensor) : "");
 }

@@ -20,7 +20,7 @@ const series = (x: string, length: number, term: (index: number) => number) =>
   );
 
 const ARITHMETIC = [
-  ...Object.entries({ add: "+", subtract: "-", multiply: "*", divide: "/" }).map(([name, sign]) =>
+  ...Object.entries({ add: "+", subtract: "-", multiply: "*" }).map(([name, sign]) =>
     binary(name, `return a ${sign} b;`),
   ),
   ...Object.entries({ equal: "==", less: "<", less_or_equal: "<=" }).map(([name, sign]) =>
@@ -46,6 +46,15 @@ const ARITHMETIC = [
   binary("larger", "return select(a, b, b > a || float_has_nan(b));"),
   binary("smaller", "return select(a, b, b < a || float_has_nan(b));"),
   "fn float_saturate(x: f32, low: f32, high: f32) -> f32 { return select(clamp(x, low, high), low, float_has_nan(x)); }",
+  "fn float_bits_used(x: f32) -> u32 { return 24 - countTrailingZeros(bitcast<u32>(x) | 0x800000); }",
+  // A GPU may miss a quotient's last bits. One that is exactly whole or a half is put right, as rounding may follow.
+  binary(
+    "divide",
+    `if (float_is_finite(a) && !float_is_finite(b) && !float_has_nan(b)) { return bitcast<f32>((bitcast<u32>(a) ^ bitcast<u32>(b)) & 0x80000000); }
+  let quotient = a / b;
+  let near = round(2 * quotient) * 0.5;
+  return select(quotient, near, float_is_finite(near) && near * b == a && float_bits_used(near) + float_bits_used(b) <= 25);`,
+  ),
   // Long division of the significands, which is exact.
   binary(
     "remainder",
@@ -61,7 +70,13 @@ const ARITHMETIC = [
 ];
 
 const EXPONENTIALS = [
-  unary("sqrt", "return select(select(sqrt(x), x, x == 0 || !float_is_finite(x)), float_nan(), x < 0);"),
+  unary(
+    "sqrt",
+    `if (x < 0) { return float_nan(); }
+  if (x == 0 || !float_is_finite(x)) { return x; }
+  let whole = round(sqrt(x));
+  return select(sqrt(x), whole, whole <= 4096 && whole * whole == x);`,
+  ),
   unary(
     "exp",
     "return select(select(select(exp(x), 0, x < -104), float_infinity(), x > 88.72283), x, float_has_nan(x));",
@@ -102,9 +117,17 @@ const EXPONENTIALS = [
   let is_whole = floor(b) == b;
   if (a < 0 && !is_whole && float_is_finite(a)) { return float_nan(); }
   var size = 1f;
-  if (is_whole && abs(b) <= 16) {
-    for (var factors = 0f; factors < abs(b); factors += 1) { size *= abs(a); }
-    size = select(size, 1 / size, b < 0);
+  if (is_whole && abs(b) <= 128) {
+    var base = abs(a);
+    for (var rest = u32(abs(b)); rest > 0; rest /= 2) {
+      size *= select(1, base, rest % 2 == 1);
+      base *= select(1, base, rest > 1);
+    }
+    size = select(size, float_divide(1, size), b < 0);
+  } else if (b == 0.5) {
+    size = float_sqrt(abs(a));
+  } else if (a == 0 && !float_has_nan(b)) {
+    size = select(0, float_infinity(), b < 0);
   } else {
     size = float_exp(b * float_log(abs(a)));
   }

@@ -1,5 +1,6 @@
 import { sample } from "./samples.mjs";
 
+const LOWEST = -3.4028234663852886e38;
 const LENGTHS = [
   { n: 9, keys: 70 },
   { n: 1, keys: 131 },
@@ -46,7 +47,10 @@ export const ATTENTION_SAMPLES = {
   "attention with heads of odd sizes": spelledOut(5, 7, (_, scores) => scores),
   "attention with wide heads": spelledOut(16, 150, adding([0, 0.5, -2])),
   "attention masked by minus infinity": spelledOut(8, 8, adding([-Infinity, 0, 0, -Infinity])),
-  "attention masked by the lowest float": spelledOut(8, 8, adding([0, -3.4028234663852886e38])),
+  "attention masked by the lowest float": spelledOut(8, 8, adding([0, LOWEST])),
+  "attention masked twice by the lowest float": spelledOut(8, 8, (g, scores) =>
+    adding([0, LOWEST, LOWEST, 0])(g, adding([0, LOWEST, 0])(g, scores)),
+  ),
   "attention whose rows are all masked": spelledOut(8, 8, adding([-Infinity])),
   "attention masked by Where": spelledOut(8, 8, (g, scores) =>
     g.op("Where", [

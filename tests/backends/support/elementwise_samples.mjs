@@ -65,6 +65,18 @@ export const ELEMENTWISE_SAMPLES = {
       row(g, [0, 1, 2, 3, -1, -2, 0.5, -1.5, 21]),
     ]),
   ),
+  "whole quotients, roots and powers are exact": sample((g) => {
+    const counts = row(
+      g,
+      Array.from({ length: 200 }, (_, index) => index + 1),
+    );
+    const whole = (x) => cast(g, x, "int64");
+    return [
+      whole(g.op("Div", [g.op("Mul", [counts, column(g, [1, 3, 41, 1000])]), counts])),
+      whole(g.op("Sqrt", [g.op("Mul", [counts, counts])])),
+      whole(g.op("Pow", [column(g, [2, -2]), row(g, [15, 17, 20, 31, 40])])),
+    ];
+  }),
   "integers keep all 64 bits": sample((g) => {
     const pair = [column(g, HUGE, "int64"), row(g, HUGE.slice(1), "int64")];
     const types = ["Add", "Sub", "Mul", "Div", "Mod", "Max", "Less", "Equal", "BitwiseXor"];

@@ -61,12 +61,11 @@ export const MOVEMENT_SAMPLES = {
       g.op("GatherND", [x, indices(g, [4, 6, 1], 5)], { batch_dims: 1 }),
     ];
   }),
-  scatters: sample((g) => {
-    const x = g.input([4, 5, 3]);
-    const places = (shape, values) => g.input(shape, { dtype: "int64", values });
+  ...atEachWidth("scatters, where the last update wins,", (g, dtype) => {
+    const x = g.input([4, 5, 3], dtype);
     return [
-      g.op("ScatterND", [x, places([3, 2], [0, 1, -1, 4, 2, 0]), g.input([3, 3])]),
-      g.op("ScatterElements", [x, places([2, 2, 1], [0, 4, -2, 1]), g.input([2, 2, 1])], { axis: 1 }),
+      g.op("ScatterND", [x, indices(g, [300, 2], 3), g.input([300, 3], dtype)]),
+      g.op("ScatterElements", [x, indices(g, [2, 9, 1], 5), g.input([2, 9, 1], dtype)], { axis: 1 }),
     ];
   }),
   generators: sample((g) => {

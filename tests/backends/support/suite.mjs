@@ -10,6 +10,7 @@ import { ATTENTION_SAMPLES, decoderSample } from "./attention_samples.mjs";
 import { ELEMENTWISE_SAMPLES } from "./elementwise_samples.mjs";
 import { MOVEMENT_SAMPLES } from "./movement_samples.mjs";
 import { PRODUCT_SAMPLES } from "./product_samples.mjs";
+import { sample } from "./samples.mjs";
 import { SET_SAMPLES } from "./set_samples.mjs";
 
 export const SAMPLES = {
@@ -63,23 +64,40 @@ export async function decodeByHand({ model, runs }) {
 
 /** `execute` is `runModel` in the host, where `source` is bytes or the path of a file. */
 export async function defineSuite(backend, execute) {
-  for (const [name, sample] of Object.entries(SAMPLES)) {
+  for (const [name, subject] of Object.entries(SAMPLES)) {
     test(`${name}: ${backend} agrees with the reference`, async () => {
       const { results, steps } = await execute({
-        source: sample.model,
+        source: subject.model,
         options: { backend },
-        runs: sample.runs,
+        runs: subject.runs,
       });
-      assertSameResults(results, await referenceResults(sample));
+      assertSameResults(results, await referenceResults(subject));
       if (backend === "webgpu") assert.deepEqual([steps.cpu, steps.reference], [0, 0]);
     });
   }
 
   test(`a cache that ${backend} keeps gives what feeding it gives`, async () => {
-    const sample = decoderSample([5, 1, 1, 70, 1]);
-    const runs = sample.runs.map(({ x0 }) => ({ x0 }));
-    const { results } = await execute({ source: sample.model, options: { backend, state: true }, runs });
-    assertSameResults(results, await decodeByHand(sample));
+    const decoder = decoderSample([5, 1, 1, 70, 1]);
+    const runs = decoder.runs.map(({ x0 }) => ({ x0 }));
+    const { results } = await execute({ source: decoder.model, options: { backend, state: true }, runs });
+    assertSameResults(results, await decodeByHand(decoder));
+  });
+
+  test(`a state that ${backend} replaces on each run gives what feeding it gives`, async () => {
+    const { model, runs } = sample((g) => ({
+      h_out: g.op("Add", [g.input([99]), g.input([99], { name: "h" })]),
+      y: g.op("Neg", ["h"]),
+    }));
+    const { x0 } = runs[0];
+    const { results } = await execute({
+      source: model,
+      options: { backend, state: true },
+      runs: [{ x0 }, { x0 }, { x0 }],
+    });
+    assertSameResults(
+      results,
+      [0, 1, 2].map((count) => ({ y: { ...x0, data: x0.data.map((value) => -count * value) } })),
+    );
   });
 
   for (const { name, folder } of await casesOf("valid")) {
