@@ -17,19 +17,25 @@ export interface Pipeline {
   compiling: Promise<unknown>;
 }
 
-/** Compiles each shader once, in the background. */
+const pipelinesOfDevices = new WeakMap<GPUDevice, Map<string, Pipeline>>();
+
+/** Compiles each shader in the background, once for all models on a device. */
 export class Pipelines {
-  readonly #bySource = new Map<string, Pipeline>();
+  readonly #bySource: Map<string, Pipeline>;
   #compiling: Promise<unknown>[] = [];
 
-  constructor(private readonly gpu: Gpu) {}
+  constructor(private readonly gpu: Gpu) {
+    this.#bySource = pipelinesOfDevices.get(gpu.device) ?? new Map();
+    pipelinesOfDevices.set(gpu.device, this.#bySource);
+  }
 
   get(shader: Shader): Pipeline {
     let pipeline = this.#bySource.get(shader.source);
     if (!pipeline) {
       pipeline = this.gpu.checked(() => this.#compile(shader));
       this.#bySource.set(shader.source, pipeline);
-      this.#compiling.push(pipeline.compiling.catch(() => null));
+      // A failure may pass, as lack of memory does.
+      this.#compiling.push(pipeline.compiling.catch(() => this.#bySource.delete(shader.source)));
     }
     return pipeline;
   }

@@ -1,5 +1,6 @@
 #include "core/gpu/formula_terms.h"
 
+#include "core/ops/activated_layers.h"
 #include "core/ops/formula_chain.h"
 
 namespace firecrest {
@@ -7,6 +8,8 @@ namespace {
 
 using formula::Recording;
 using formula::Term;
+
+bool is_activated(const Operator& op) { return op.type().starts_with(activated_prefix); }
 
 Term apply(const OpDef& def, const Term* operands, Recording& recording) {
   const Term result = def.emit->term(operands);
@@ -25,7 +28,7 @@ Term fold_inputs(const Operator& op, Recording& recording) {
 }
 
 Term follow_chain(const Operator& op, Recording& recording) {
-  const FormulaChain chain = FormulaChain::of(op);
+  const FormulaChain chain = is_activated(op) ? FormulaChain::read(op.attributes(), 1) : FormulaChain::of(op);
   std::vector<Term> values;
   for (size_t index = 0; index < chain.input_count; ++index)
     values.push_back(op.optional_input(index) ? Term::input(index) : Term());
@@ -41,7 +44,7 @@ Term follow_chain(const Operator& op, Recording& recording) {
 }  // namespace
 
 std::vector<formula::TermDefinition> formula_terms(const Operator& op) {
-  if (!op.def().emit && !op.is("FormulaChain")) return {};
+  if (!op.def().emit && !op.is("FormulaChain") && !is_activated(op)) return {};
   Recording recording;
   const bool folds = op.def().inputs[0].arity == Arity::variadic;
   recording.terms.resize((folds ? fold_inputs : follow_chain)(op, recording).position() + 1);

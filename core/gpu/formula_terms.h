@@ -8,7 +8,7 @@
 namespace firecrest {
 
 /// What an elementwise operator or a chain of them computes from its inputs, the result being the last term.
-/// Empty for any other operator.
+/// For an activated layer, input 0 is the plain layer's result. Empty for any other operator.
 std::vector<formula::TermDefinition> formula_terms(const Operator& op);
 
 }  // namespace firecrest

@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "core/base/error.h"
+#include "core/ops/activated_layers.h"
 #include "core/ops/edition.h"
 #include "core/ops/families.h"
 
@@ -61,6 +62,7 @@ constexpr Family lean_families[] = {
     define_control_flow,
     define_sequences,
     define_quantized_layers,  // After the layers whose ports it borrows.
+    define_activated_layers,  // Likewise.
 };
 
 constexpr std::initializer_list<Family> full_families = {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/passes/activate_layers.h"
 #include "core/passes/driver.h"
 #include "core/passes/pipeline.h"
 #include "core/plan/plan.h"
@@ -55,6 +56,7 @@ Preparation::Preparation(Graph graph, Backend* backend, bool optimize, std::span
   if (optimize) optimize_graph(graph_);
   state_ = link_state(graph_, state);
   if (backend) tune_graph(graph_, backend->prefers_channels_last());
+  if (backend && backend->device()) activate_layers(graph_);
 }
 
 void Preparation::begin_advancing() {

@@ -43,8 +43,12 @@ async function openPage() {
 }
 
 const suitePage = await openPage();
+// Models on one device share their shaders, which SwiftShader takes seconds to compile.
+await suitePage.evaluate(async () => {
+  globalThis.device = await (await navigator.gpu.requestAdapter()).requestDevice();
+});
 await defineSuite("webgpu", ({ source, ...job }) =>
-  suitePage.evaluate((job) => runModel(load, job), {
+  suitePage.evaluate((job) => runModel(load, { ...job, options: { ...job.options, device } }), {
     ...job,
     source: typeof source === "string" ? `/cases/${relative(cases, source)}` : source,
   }),

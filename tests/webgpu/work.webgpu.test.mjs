@@ -96,6 +96,18 @@ test("a shape that depends on the GPU's results waits for them", async (t) => {
   );
 });
 
+test("a layer and its activation are one dispatch, and two steps where the layer has no shader", async (t) => {
+  const activated = sample((g) => g.op("Gelu", [g.op("MatMul", [g.input([3, 64]), g.constant([64, 64])])]));
+  for (const [limits, cpu] of [
+    [{}, 0],
+    [{ maxStorageBufferBindingSize: 1024 }, 2],
+  ]) {
+    const model = await loadFor(t, activated.model, { device: (await watchedDevice(t, { limits })).device });
+    assertSameResults([await model.run(activated.runs[0])], await referenceResults(activated));
+    assert.deepEqual((await model.stats()).steps, { cpu, webgpu: cpu ? 0 : 1, reference: 0 });
+  }
+});
+
 test("a run of some outputs dispatches only their steps", async (t) => {
   const { device, take } = await watchedDevice(t);
   const model = await loadFor(t, arithmeticModel(), { device });

@@ -31,10 +31,13 @@ const HEADINGS = [
  * @param {number} maxDifference
  */
 export function judgeOnGpu(title, ours, theirs, maxDifference) {
-  const difference = relativeError(unpack(ours.outputs), unpack(theirs.outputs));
+  const difference =
+    ours.outputs && theirs.outputs && relativeError(unpack(ours.outputs), unpack(theirs.outputs));
   const ratio = ours.runMs && theirs.runMs && theirs.runMs / ours.runMs;
   const faults = [
-    !(difference <= maxDifference) && `the outputs differ by ${difference.toExponential(1)}`,
+    difference !== undefined &&
+      !(difference <= maxDifference) &&
+      `the outputs differ by ${difference.toExponential(1)}`,
     ours.dispatches >= theirs.dispatches && "it has no fewer dispatches than ORT Web",
     ours.transferredBytes >= theirs.transferredBytes && "it moves no fewer bytes than ORT Web",
     ratio &&
@@ -48,7 +51,7 @@ export function judgeOnGpu(title, ours, theirs, maxDifference) {
     ...both(({ transferredBytes }) => transferredBytes.toLocaleString("en")),
     ...both(({ runMs }) => (runMs ? `${runMs.toFixed(1)} ms` : "")),
     ratio ? ratio.toFixed(2) : "",
-    difference.toExponential(1),
+    difference?.toExponential(1) ?? "",
   ];
   return { cells, faults: faults.flatMap((fault) => (fault ? `${title} on WebGPU: ${fault}.` : [])) };
 }
@@ -56,9 +59,9 @@ export function judgeOnGpu(title, ours, theirs, maxDifference) {
 /**
  * @param {GpuJob["engine"]} engine
  * @param {import("./subject.mjs").Subject} subject
- * @param {number} seconds
+ * @param {Pick<GpuJob, "seconds" | "countsOnly">} rules
  */
-async function scoreOf(engine, { source, inputFolder, inputs }, seconds) {
+async function scoreOf(engine, { source, inputFolder, inputs }, { seconds, countsOnly }) {
   const { result } = await HOST.call(
     "gpu_measure.mjs",
     (locate) =>
@@ -68,6 +71,7 @@ async function scoreOf(engine, { source, inputFolder, inputs }, seconds) {
         inputFolder: locate(inputFolder),
         inputs,
         seconds,
+        countsOnly,
       }),
   );
   return /** @type {GpuScore} */ (result);
@@ -77,20 +81,20 @@ async function scoreOf(engine, { source, inputFolder, inputs }, seconds) {
  * @param {import("./options.mjs").Options} options
  * @param {string} scratch A folder for inputs.
  */
-export async function reportOnGpu({ models, seconds }, scratch) {
+export async function reportOnGpu(options, scratch) {
   const rows = [];
   const failures = [];
   let adapter = "";
-  for (const model of models.filter((name) => WORKLOADS[name].onGpu)) {
+  for (const model of options.models.filter((name) => WORKLOADS[name].onGpu)) {
     const { title } = WORKLOADS[model];
     console.error(`Measuring ${title} on WebGPU`);
     try {
       const subject = await prepareSubject(model, WORKLOADS[model], scratch);
-      const ours = await scoreOf("firecrest", subject, seconds);
+      const ours = await scoreOf("firecrest", subject, options);
       const { cells, faults } = judgeOnGpu(
         title,
         ours,
-        await scoreOf("ort", subject, seconds),
+        await scoreOf("ort", subject, options),
         subject.maxDifference,
       );
       adapter = ours.adapter;

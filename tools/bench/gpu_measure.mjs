@@ -11,6 +11,7 @@ import { pack } from "./packing.mjs";
  * @property {string} inputFolder
  * @property {import("../models/tensors.mjs").StoredTensors} inputs
  * @property {number} seconds
+ * @property {boolean} countsOnly Runs no shader, and so gives no outputs.
  */
 
 /**
@@ -19,26 +20,34 @@ import { pack } from "./packing.mjs";
  * @property {number} dispatches
  * @property {number} transferredBytes To the GPU and back, with uniforms.
  * @property {number | undefined} runMs None on a software adapter, whose times say nothing about a GPU.
- * @property {import("./packing.mjs").Packed} outputs
+ * @property {import("./packing.mjs").Packed | undefined} outputs
  */
 
 /**
  * @param {GpuJob} job
  * @returns {Promise<GpuScore>}
  */
-export default async function measureOnGpu({ engine, source, inputFolder, inputs, seconds }) {
+export default async function measureOnGpu({ engine, source, inputFolder, inputs, seconds, countsOnly }) {
   const info = (await navigator.gpu?.requestAdapter({ powerPreference: "high-performance" }))?.info;
   if (!info) throw new Error("Chromium has no WebGPU adapter.");
+  if (countsOnly) disableShaders();
   const feeds = await readTensors(inputFolder, inputs);
   const model = await GPU_ENGINES[engine].load(source, 1);
   await model.run(feeds);
-  const timing = info.isFallbackAdapter
-    ? undefined
-    : await measureWarm(model, feeds, { seconds, checksNextToken: false });
+  const timing =
+    info.isFallbackAdapter || countsOnly
+      ? undefined
+      : await measureWarm(model, feeds, { seconds, checksNextToken: false });
   // Only now, since counting takes time.
   const counts = countWork();
-  const outputs = pack(await model.run(feeds));
+  const results = await model.run(feeds);
+  const outputs = countsOnly ? undefined : pack(results);
   return { adapter: `${info.vendor} ${info.architecture}`, ...counts, runMs: timing?.runMs, outputs };
+}
+
+function disableShaders() {
+  GPUComputePassEncoder.prototype.dispatchWorkgroups = () => {};
+  GPUComputePassEncoder.prototype.dispatchWorkgroupsIndirect = () => {};
 }
 
 /** Its result goes on counting what any code in this page asks of WebGPU. */

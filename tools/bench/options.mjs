@@ -29,6 +29,7 @@ Runs firecrest and its rivals in turn. Fails if outputs differ or a target is mi
   --threads N    (default: 1)
   --rounds N     Fresh starts of each engine (default: 2)
   --seconds N    Of warm runs after each start (default: 1)
+  --counts-only  In the part "gpu", runs no shader. A software adapter takes minutes over each model.
   --no-build     Use dist/ as it is
 
 In the part "engines", ${HEADLINES.join(" and ")} default to every host, 1 and 2 threads, and 3 rounds.
@@ -62,6 +63,7 @@ export function readOptions(args) {
       threads: { type: "string", multiple: true },
       rounds: { type: "string" },
       seconds: { type: "string", default: "1" },
+      "counts-only": { type: "boolean" },
       "no-build": { type: "boolean" },
       help: { type: "boolean" },
     },
@@ -74,6 +76,7 @@ export function readOptions(args) {
     threadCounts: values.threads?.map((text) => positiveInteger("threads", text)),
     rounds: values.rounds === undefined ? undefined : positiveInteger("rounds", values.rounds),
     seconds: positiveInteger("seconds", values.seconds),
+    countsOnly: Boolean(values["counts-only"]),
     build: !values["no-build"],
     help: values.help,
   };

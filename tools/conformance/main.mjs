@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { runTool } from "../setup/index.mjs";
+import { leastDevice } from "./device.mjs";
 import { runCase } from "./run_case.mjs";
 import { findSuite, listCases, openCases } from "./suite.mjs";
 import { countOf, findFaults } from "./verdict.mjs";
@@ -37,8 +38,9 @@ await runTool(async () => {
 
   /** @type {Map<string, import("./run_case.mjs").Outcome>} */
   const outcomes = new Map();
+  const device = backend === "webgpu" ? await leastDevice() : undefined;
   for (const name of names) {
-    const outcome = await runCase(join(folder, name), { backend });
+    const outcome = await runCase(join(folder, name), { backend, device });
     outcomes.set(name, outcome);
     if (flags.verbose && outcome.detail) console.log(`${name} ${outcome.status}: ${outcome.detail}`);
   }

@@ -12,24 +12,30 @@ import { inputNamed } from "./rotary.js";
 const THREADS = 64;
 const QUERIES = 8;
 
-/** The queries are held as two vectors of four. */
-const halves = (statements: (half: number) => string) => `${statements(0)}\n    ${statements(1)}`;
+/** The queries' sums are held as two vectors of four. */
+const halves = (statements: (half: number) => string) => `${statements(0)}\n      ${statements(1)}`;
+
+const EACH_QUERY = "for (var n = 0u; n < queries; n++)";
+const OWN_SCORE = "tile[thread][n / 4][n % 4]";
 
 /** `width` is how many elements of a result each thread has. */
 function codeOf(isInFours: boolean, width: number, hasSinks: boolean): string {
-  const own = (statements: (n: number) => string) =>
-    Array.from({ length: width }, (_, n) => statements(n)).join("\n    ");
+  const own = (statements: (n: number) => string, separator = " ") =>
+    Array.from({ length: width }, (_, n) => statements(n)).join(separator);
   const lanes = isInFours ? "_4" : "";
   const product = (query: string) => (isInFours ? `dot(${query}, key_part)` : `${query} * key_part`);
   const products = (h: number) =>
     `products${h} += vec4f(${four((n) => product(`q${lanes}(starts${h}[${n}] + at)`))});`;
   return `${ROW_AT}
 var<workgroup> tile: array<array<vec4f, 2>, ${THREADS}>;
-fn are_hidden(scores: vec4f) -> vec4<bool> { return bitcast<vec4u>(scores) == vec4u(0xff800000); }
-fn decayed(x: vec4f) -> vec4f { return select(exp(x), vec4f(), x < vec4f(-87)); }
+var<workgroup> ranges: array<vec2u, ${QUERIES}>;
+var<workgroup> largest: array<f32, ${QUERIES}>;
+var<workgroup> decays: array<f32, ${QUERIES}>;
+fn decayed(x: f32) -> f32 { return select(exp(x), 0, x < -87); }
+fn sees(n: u32, key: u32) -> bool { return key >= ranges[n].x && key < ranges[n].y; }
 fn averaged(sum: f32, total: f32) -> f32 {
   let is_blind = total == 0;
-  let gives_zero = select(is_blind && u.zeroes_blind != 0, is_blind || float_has_nan(total), u.zeroes_nan != 0);
+  let gives_zero = select(is_blind & (u.zeroes_blind != 0), is_blind | float_has_nan(total), u.zeroes_nan != 0);
   return select(select(sum / total, float_nan(), is_blind), 0, gives_zero);
 }
 fn work(group: u32, thread: u32) {
@@ -38,51 +44,61 @@ fn work(group: u32, thread: u32) {
   let head = group / u.chunks / u.bands % u.heads;
   let sequence = group / u.chunks / u.bands / u.heads;
   let key_head = head / u.heads_per_key;
-  check_lengths(sequence);
+  let queries = min(${QUERIES}, u.queries - first);
   let sink = ${hasSinks ? "sinks(head)" : "select(float_minus_infinity(), 0, u.has_sink != 0)"};
   let has_sink = !float_is_minus_infinity(sink);
+  if (thread < queries) {
+    check_lengths(sequence);
+    ranges[thread] = visible_keys(sequence, first + thread);
+    largest[thread] = select(float_lowest(), sink, has_sink);
+  }
+  let begin = workgroupUniformLoad(&ranges[0]).x;
+  let end = workgroupUniformLoad(&ranges[queries - 1]).y;
   ${halves(
-    (h) => `let queries${h} = min(first + vec4u(${four((n) => `${4 * h + n}`)}), vec4u(u.queries - 1));
-    let starts${h} = row_at(u.q_layout[0], sequence, head, 0) + queries${h} * q_layout(2);
-    let begins${h} = vec4u(${four((n) => `visible_keys(sequence, queries${h}[${n}]).x`)});
-    let ends${h} = vec4u(${four((n) => `visible_keys(sequence, queries${h}[${n}]).y`)});
-    var largest${h} = vec4f(select(float_lowest(), sink, has_sink));
-    var totals${h} = vec4f(f32(has_sink));
-    ${own((n) => `var sums${h}_${n} = vec4f();`)}`,
+    (
+      h,
+    ) => `let starts${h} = row_at(u.q_layout[0], sequence, head, first) + min(vec4u(0, 1, 2, 3) + ${4 * h}, vec4u(queries - 1)) * u.q_layout[0].z;
+      var totals${h} = vec4f(f32(has_sink));
+      ${own((n) => `var sums${h}_${n} = vec4f();`)}`,
   )}
-  let end = ends1.w;
-  for (var start = begins0.x; start < end; start += ${THREADS}) {
-    let key = min(start + thread, end - 1);
-    let key_start = row_at(u.k_layout[0], sequence, key_head, key);
+  for (var start = begin; start < end; start += ${THREADS}) {
+    let key = start + thread;
+    let key_start = row_at(u.k_layout[0], sequence, key_head, min(key, end - 1));
     ${halves((h) => `var products${h} = vec4f();`)}
     for (var at = 0u; at < u.key_size; at += ${isInFours ? 4 : 1}) {
       let key_part = k${lanes}(key_start + at);
       ${products(0)}
-      if (u.queries > 4) { ${products(1)} }
+      if (queries > 4) { ${products(1)} }
     }
-    ${halves(
-      (h) => `let are_unseen${h} = (vec4u(start + thread) < begins${h}) | (vec4u(start + thread) >= ends${h});
-    let scores${h} = vec4f(${four((n) => `score_of(products${h}[${n}], sequence, head, queries${h}[${n}], key)`)});
-    let finite${h} = select(scores${h}, vec4f(float_lowest()), are_unseen${h} | are_hidden(scores${h}));
-    tile[thread][${h}] = finite${h};
-    let earlier${h} = largest${h};`,
-    )}
+    tile[thread] = array(products0, products1);
+    ${EACH_QUERY} {
+      var score = float_minus_infinity();
+      if (sees(n, key)) { score = score_of(${OWN_SCORE}, sequence, head, first + n, key); }
+      ${OWN_SCORE} = score;
+    }
     workgroupBarrier();
     let count = min(${THREADS}, end - start);
-    for (var other = 0u; other < count; other++) {
-      ${halves((h) => `largest${h} = max(largest${h}, tile[other][${h}]);`)}
+    if (thread < queries) {
+      var top = largest[thread];
+      for (var other = 0u; other < count; other++) {
+        let score = tile[other][thread / 4][thread % 4];
+        top = select(max(top, score), top, float_is_minus_infinity(score));
+      }
+      decays[thread] = decayed(largest[thread] - top);
+      largest[thread] = top;
+    }
+    workgroupBarrier();
+    // A negative weight marks a key whose value must not count, even if it is NaN.
+    ${EACH_QUERY} {
+      let score = ${OWN_SCORE};
+      ${OWN_SCORE} = select(-1, select(decayed(score - largest[n]), 0, float_is_minus_infinity(score)), sees(n, key));
     }
     workgroupBarrier();
     ${halves(
-      // A negative weight marks a key whose value must not count, even if it is NaN.
-      (
-        h,
-      ) => `tile[thread][${h}] = select(select(decayed(finite${h} - largest${h}), vec4f(), are_hidden(scores${h})), vec4f(-1), are_unseen${h});
-    let decay${h} = decayed(earlier${h} - largest${h});
-    totals${h} *= decay${h};
-    ${own((n) => `sums${h}_${n} *= decay${h};`)}`,
+      (h) => `let decay${h} = vec4f(${four((n) => `decays[${4 * h + n}]`)});
+      totals${h} *= decay${h};
+      ${own((n) => `sums${h}_${n} *= decay${h};`)}`,
     )}
-    workgroupBarrier();
     for (var other = 0u; other < count; other++) {
       let value_start = row_at(u.v_layout[0], sequence, key_head, start + other);
       ${own((n) => `let value${n} = v(value_start + min(element + ${n * THREADS}, u.value_size - 1));`)}
@@ -94,12 +110,14 @@ fn work(group: u32, thread: u32) {
     }
     workgroupBarrier();
   }
-  ${halves(
-    (h) => `for (var lane = 0u; lane < 4 && first + ${4 * h} + lane < u.queries; lane++) {
-      let into = row_at(u.y_layout[0], sequence, head, first + ${4 * h} + lane) + element;
-      ${own((n) => `if (element + ${n * THREADS} < u.value_size) { y_set(into + ${n * THREADS}, averaged(sums${h}_${n}[lane], totals${h}[lane])); }`)}
-    }`,
-  )}
+  let totals = array(totals0, totals1);
+  let sums = array(${own((n) => `sums0_${n}, sums1_${n}`, ", ")});
+  for (var part = 0u; part < ${width} && element + part * ${THREADS} < u.value_size; part++) {
+    ${EACH_QUERY} {
+      let into = row_at(u.y_layout[0], sequence, head, first + n) + element + part * ${THREADS};
+      y_set(into, averaged(sums[2 * part + n / 4][n % 4], totals[n / 4][n % 4]));
+    }
+  }
 }`;
 }
 

@@ -259,6 +259,7 @@ const TYPES = [
   "Conv",
   "FusedConv",
   "ConvNhwc",
+  "ActivatedConvNhwc",
   "ConvTranspose",
   "FusedConvTranspose",
   "ConvTransposeNhwc",

@@ -39,7 +39,7 @@ export function findKernel(node: CoreNode, { maxBindings, partBytes }: Gpu): Ker
   const operands = [...node.inputs, ...node.outputs].filter((operand) => operand !== null);
   // Handles of strings mean nothing outside the core, and last for only one run.
   if (operands.some(({ dtype }) => dtype === "string")) return undefined;
-  const kernel = (node.terms.length > 0 ? formulaKernel : MAKERS[node.type])?.(node as Node);
+  const kernel = (MAKERS[node.type] ?? (node.terms.length > 0 ? formulaKernel : undefined))?.(node as Node);
   const bound = operands.filter((operand) => !operand.decidesShape && !isSingleConstant(operand));
   const bindings = bound.reduce((sum, { dtype, shape }) => {
     const smallest = shape.map((size) => (typeof size === "number" ? size : 1));

@@ -1,7 +1,8 @@
 // What becomes of a layer's sums, in float32 or quantised. It is the same for products and convolutions.
 import { type Dispatch, type Fragment, inFours, join, type Tensor } from "../dispatch.js";
 import { countOf } from "../shapes.js";
-import { bitsOf, four, valueType } from "../wgsl/accessors.js";
+import { bitsOf, eachLane, four, valueType } from "../wgsl/accessors.js";
+import { formulaStatements } from "../wgsl/formulas.js";
 import { type Call, type Node, numberOf } from "./kernel.js";
 import { map } from "./map.js";
 import { quantized } from "./quantization.js";
@@ -67,6 +68,7 @@ export function floatLayer(
     : `vec4(${four((lane) => `z(index + min(${lane}, count - 1) * step)`)})`;
   const statements = `var values = sums${bias ? " + bias_of(channel)" : ""}${residual ? ` + ${residuals}` : ""};
   ${clamped(node)}
+  ${node.terms.length > 0 ? eachLane(`${formulaStatements(node.terms, true, () => "values[lane]")}values[lane] = result;`) : ""}
   let results = values;`;
   const operands = {
     code: FLOAT_SUMS,

@@ -133,6 +133,7 @@ export const MATMUL_KERNELS = {
   MatMul: matmul,
   Gemm: matmul,
   Linear: matmul,
+  ActivatedLinear: matmul,
   MatMulInteger: matmul,
   QuantizedMatMul: matmul,
 };

@@ -5,7 +5,7 @@
 //   store(matrix, row, column, sums) four sums, of which some may lie past the last column
 // k and the column are multiples of four, and all three coordinates are in range.
 import { type Dispatch, type Fragment, join } from "../dispatch.js";
-import { four } from "../wgsl/accessors.js";
+import { eachLane, four } from "../wgsl/accessors.js";
 
 export interface ProductSize {
   matrices: number;
@@ -55,8 +55,9 @@ fn work(group: u32, thread: u32) {
     }
     workgroupBarrier();
   }
+  let sums = Block(${four((n) => `sums${n}`)});
   let row = top + down * 4;
-  ${lines((n) => `if (column < u.columns && row + ${n} < u.rows) { store(matrix, row + ${n}, column, sums${n}); }`)}
+  ${eachLane("if (column < u.columns && row + lane < u.rows) { store(matrix, row + lane, column, sums[lane]); }")}
 }`;
 
 const STRIP_COLUMNS = 16;
@@ -108,7 +109,9 @@ export function rightByElement(element: string): string {
   return `
 fn right_element(matrix: u32, k: u32, column: u32) -> Sum { if (k >= u.depth) { return 0; } return ${element}; }
 fn right(matrix: u32, k: u32, column: u32) -> Block {
-  return Block(${four((n) => `vec4(${four((lane) => `right_element(matrix, k + ${n}, min(column + ${lane}, u.columns - 1))`)})`)});
+  var block: Block;
+  ${eachLane(eachLane("block[n][lane] = right_element(matrix, k + n, min(column + lane, u.columns - 1));"), "n")}
+  return block;
 }`;
 }
 
@@ -116,5 +119,9 @@ fn right(matrix: u32, k: u32, column: u32) -> Block {
 export function leftByElement(statements: string): string {
   return `
 fn left_element(matrix: u32, row: u32, k: u32) -> Sum { if (k >= u.depth) { return 0; } ${statements} }
-fn left(matrix: u32, row: u32, k: u32) -> vec4<Sum> { return vec4(${four((n) => `left_element(matrix, row, k + ${n})`)}); }`;
+fn left(matrix: u32, row: u32, k: u32) -> vec4<Sum> {
+  var elements: vec4<Sum>;
+  ${eachLane("elements[lane] = left_element(matrix, row, k + lane);")}
+  return elements;
+}`;
 }

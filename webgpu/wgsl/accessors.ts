@@ -27,6 +27,10 @@ export function asBits(tensor: Tensor): Tensor {
 /** Four expressions with commas between them. */
 export const four = (lane: (index: number) => string) => [0, 1, 2, 3].map(lane).join(", ");
 
+/** A GPU's compiler unrolls it. SwiftShader's does not, and takes minutes over a shader that is written out. */
+export const eachLane = (statements: string, lane = "lane") =>
+  `for (var ${lane} = 0u; ${lane} < 4; ${lane}++) { ${statements} }`;
+
 /** The bits of a value of at most 32, with zeros above them. */
 export function encode(dtype: DType, value: string): string {
   if (dtype === "float16" || dtype === "bfloat16") return `to_${dtype}(${value})`;

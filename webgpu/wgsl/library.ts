@@ -12,8 +12,6 @@ const FUNCTIONS = new Map(
 
 const CALLS = /\b(?:float|int|from|to)_\w+(?=\()/g;
 
-export const hasFunction = (name: string) => FUNCTIONS.has(name);
-
 export function withLibrary(code: string): string {
   const names = new Set(code.match(CALLS));
   let whole = code;

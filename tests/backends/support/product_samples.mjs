@@ -54,6 +54,19 @@ export const PRODUCT_SAMPLES = {
       ]),
     ROWS,
   ),
+  "layers with their activations": sample((g) => {
+    const layer = () => g.op("MatMul", [g.input(["n", 12]), g.constant([12, 9])]);
+    const convolution = (group) =>
+      g.op("Conv", [g.input([1, 8, 5, 5]), g.constant([8, 8 / group, 3, 3])], { group });
+    const shared = layer();
+    return [
+      g.op("Gelu", [layer()], { approximate: "tanh" }),
+      g.op("Neg", [g.op("LeakyRelu", [layer()], { alpha: 0.3 })]),
+      g.op("HardSwish", [convolution(1)]),
+      g.op("HardSigmoid", [convolution(8)], { alpha: 0.1 }),
+      [g.op("Tanh", [shared]), shared],
+    ];
+  }, ROWS),
   "a float16 model": sample((g) => {
     const half = { dtype: "float16" };
     return g.op("Tanh", [g.op("MatMul", [g.input([5, 3], half), g.constant([3, 33], half)])]);

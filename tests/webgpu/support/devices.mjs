@@ -1,7 +1,5 @@
 // Devices of Node's WebGPU, in a wrapper that watches them and can make them smaller or fail.
-import { create } from "webgpu";
-
-const gpu = create([]);
+import { leastDevice } from "../../../tools/conformance/device.mjs";
 
 export const USAGE = { mapRead: 1, copySource: 4, copyDestination: 8 };
 
@@ -10,7 +8,7 @@ export const USAGE = { mapRead: 1, copySource: 4, copyDestination: 8 };
  * storage is reported to have failed. `take()` gives what has been counted since it was last called.
  */
 export async function watchedDevice(t, { limits = {}, requiredFeatures = [] } = {}) {
-  const real = await (await gpu.requestAdapter()).requestDevice({ requiredFeatures });
+  const real = await leastDevice(requiredFeatures);
   t.after(() => real.destroy());
   const ownLimits = new Proxy(limits, { get: (given, name) => given[name] ?? real.limits[name] });
   const state = { isFull: false, sources: [], liveBuffers: new Set() };
