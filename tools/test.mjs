@@ -53,10 +53,11 @@ async function runNodeSuite(node, pattern) {
   await runNodeTests(node, pattern);
 }
 
-const NODE_TEST = /(?<!\.browser|\.webgpu)\.test\.mjs$/;
+const NODE_TEST = /^[^.]+\.test\.mjs$/;
 /** The command line has the same binary on each Node, so only its dealings with files and signals are repeated. */
-const MODERN_NODE_TEST = /^(?!cli.(?!files)).*(?<!\.browser|\.webgpu)\.test\.mjs$/;
+const MODERN_NODE_TEST = /^(?!cli.(?!files))[^.]+\.test\.mjs$/;
 const BROWSER_TEST = /\.browser\.test\.mjs$/;
+const PACKAGE_TEST = /\.package\.test\.mjs$/;
 const WEBGPU_TEST = /\.webgpu\.test\.mjs$/;
 
 const SUITES = {
@@ -69,6 +70,10 @@ const SUITES = {
     // Installed here, so that the time it takes counts against no test's limit.
     await ensureChromium();
     await runNodeTests(process.execPath, BROWSER_TEST);
+  },
+  async package() {
+    await ensureChromium();
+    await runNodeTests(process.execPath, PACKAGE_TEST);
   },
   webgpu: async () => runNodeTests(await ensureModernNode(), WEBGPU_TEST, await ensureSoftwareVulkan()),
   async conformance() {

@@ -4,6 +4,7 @@ export { ensureChromium, SOFTWARE_WEBGPU_FLAGS } from "./chromium.mjs";
 export { cacheFolder, repositoryRoot } from "./folders.mjs";
 export { installOnce, sha256, withLock } from "./install.mjs";
 export { ensureModernNode } from "./node.mjs";
+export { ensureNpmProject } from "./npm_project.mjs";
 export { ensurePackages } from "./packages.mjs";
 export { outputOf, run, runTool, runToStderr } from "./programs.mjs";
 export { ensurePython } from "./python.mjs";

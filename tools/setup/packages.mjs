@@ -9,11 +9,15 @@ import { runToStderr } from "./programs.mjs";
 export async function ensurePackages() {
   if (areInstalled()) return;
   await withLock(join(repositoryRoot, "node_modules"), async () => {
-    if (areInstalled()) return;
-    // No dependency needs its install script, and our own `prepare` would come back here. The other flags
-    // undo settings inherited from an outer npm, as in `npm pack --dry-run` or `npm install --global`.
-    await runToStderr("npm", ["ci", "--ignore-scripts", "--include=dev", "--no-dry-run", "--no-global"]);
+    if (!areInstalled()) await installLocked(repositoryRoot);
   });
+}
+
+/** @param {string} cwd Holds a package.json and its lock file. */
+export function installLocked(cwd) {
+  // No dependency needs its install script, and our own `prepare` would come back here. The other flags
+  // undo settings inherited from an outer npm, as in `npm pack --dry-run` or `npm install --global`.
+  return runToStderr("npm", ["ci", "--ignore-scripts", "--include=dev", "--no-dry-run", "--no-global"], { cwd });
 }
 
 function areInstalled() {
