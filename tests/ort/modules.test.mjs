@@ -1,0 +1,22 @@
+import assert from "node:assert/strict";
+import { createRequire } from "node:module";
+import { test } from "node:test";
+import * as imported from "firecrest/ort";
+import { failure } from "../js/support/fixtures.mjs";
+
+const require = createRequire(import.meta.url);
+
+test("import and require, of any of ORT Web's subpaths, give the same objects", async () => {
+  for (const subpath of ["", "/all", "/wasm", "/webgl", "/webgpu", "/jspi"]) {
+    for (const ort of [require(`firecrest/ort${subpath}`), await import(`firecrest/ort${subpath}`)]) {
+      for (const [name, value] of Object.entries(imported)) assert.equal(ort[name], value, name);
+    }
+  }
+});
+
+test("the engine's errors are of firecrest's one class", async () => {
+  await assert.rejects(
+    require("firecrest/ort").InferenceSession.create("absent.onnx"),
+    failure("READ_FAILED"),
+  );
+});
