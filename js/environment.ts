@@ -8,6 +8,11 @@ export function nodeModules(): typeof process.getBuiltinModule | undefined {
   return globalThis.process?.getBuiltinModule;
 }
 
+/** Not a DOM that a test runner simulates in Node. */
+export function isMainThreadOfPage(): boolean {
+  return typeof document !== "undefined" && !nodeModules();
+}
+
 export function logicalCores(): number {
   return nodeModules()?.("node:os").availableParallelism() ?? navigator.hardwareConcurrency ?? 1;
 }

@@ -1,7 +1,16 @@
+import { throwIfAborted } from "./abort.js";
+import type { Engine, LoadRequest } from "./engine/engine.js";
 import { loadInline } from "./engine/inline_loader.js";
+import { isMainThreadOfPage } from "./environment.js";
+import { FirecrestError } from "./errors.js";
 import { QueuedModel } from "./model.js";
 import { checkLoadOptions } from "./options.js";
+import { Progress } from "./progress.js";
 import type { LoadOptions, Model, Source } from "./public_types.js";
+import { runtimeFileUrl } from "./runtime.js";
+import { SourceFiles } from "./sources/source_files.js";
+import { compiledModule } from "./wasm/binary.js";
+import { loadInWorker } from "./worker/worker_loader.js";
 
 /**
  * Loads an ONNX or .crest model and prepares it to run.
@@ -13,5 +22,47 @@ import type { LoadOptions, Model, Source } from "./public_types.js";
  * await model.dispose();
  */
 export async function load(source: Source, options: LoadOptions = {}): Promise<Model> {
-  return new QueuedModel(await loadInline(source, checkLoadOptions(options)));
+  const checked = checkLoadOptions(options);
+  throwIfAborted(checked.signal);
+  const progress = new Progress(checked.onProgress);
+  const files = new SourceFiles(source, checked, progress);
+  let engine: Engine | undefined;
+  try {
+    const { backend, threads, optimize, allowNewerOpset, state, device, signal, simd, runtimeFolder } =
+      checked;
+    const request: LoadRequest = {
+      settings: {
+        backend,
+        threads,
+        optimize,
+        allowNewerOpset,
+        state: typeof state === "object" ? { ...state } : state,
+        workerUrl: runtimeFileUrl("worker", runtimeFolder),
+        webGpuUrl: runtimeFileUrl("webgpu", runtimeFolder),
+      },
+      files,
+      device,
+      signal,
+      binary: (edition) => compiledModule(edition, simd, runtimeFolder),
+      onPhase: (phase) => progress.enter(phase),
+    };
+    files.start();
+    const prefersWorker = checked.worker ?? (!device && isMainThreadOfPage());
+    engine = await (prefersWorker ? loadInWorker : loadInline)(request);
+    await files.keepInCache(signal);
+    progress.enter("ready");
+    return new QueuedModel(engine);
+  } catch (error) {
+    await engine?.dispose();
+    throw withFileName(error, files.name);
+  } finally {
+    progress.end();
+    files.close();
+  }
+}
+
+function withFileName(error: unknown, name: string): unknown {
+  if (!(error instanceof FirecrestError)) return error;
+  const options = "cause" in error ? { cause: error.cause } : undefined;
+  return new FirecrestError(error.code, `Cannot load ${name}: ${error.message}`, options);
 }

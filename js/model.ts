@@ -17,6 +17,7 @@ export class QueuedModel implements Model {
   readonly backend: Backend;
   readonly device: GPUDevice | undefined;
   readonly threads: number;
+  readonly worker: boolean;
 
   readonly #engine: Engine;
   readonly #keptInputs: ReadonlySet<number>;
@@ -27,20 +28,18 @@ export class QueuedModel implements Model {
 
   constructor(engine: Engine) {
     this.#engine = engine;
-    this.inputs = freeze(engine.inputs);
-    this.outputs = freeze(engine.outputs);
+    const { inputs, outputs, state, backend, threads } = engine.facts;
+    this.inputs = freeze(inputs);
+    this.outputs = freeze(outputs);
     this.state = Object.freeze(
-      Object.fromEntries(
-        engine.state.map(({ output, input }) => [engine.outputs[output]?.name, engine.inputs[input]?.name]),
-      ),
+      Object.fromEntries(state.map(({ output, input }) => [outputs[output]?.name, inputs[input]?.name])),
     );
-    this.#keptInputs = new Set(engine.state.map(({ input }) => input));
-    this.#usualOutputs = engine.outputs.flatMap(({ name }, index) =>
-      Object.hasOwn(this.state, name) ? [] : index,
-    );
-    this.backend = engine.backend;
+    this.#keptInputs = new Set(state.map(({ input }) => input));
+    this.#usualOutputs = outputs.flatMap(({ name }, index) => (Object.hasOwn(this.state, name) ? [] : index));
+    this.backend = backend;
     this.device = engine.device;
-    this.threads = engine.threads;
+    this.threads = threads;
+    this.worker = engine.isInWorker;
     forgottenModels.register(this, engine, this);
   }
 
@@ -84,7 +83,10 @@ export class QueuedModel implements Model {
     const outputs = names ? findOutputs(names, this.outputs) : this.#usualOutputs;
     const gpuOutputs = findGpuOutputs(kept, this.outputs, outputs);
     if (!this.device && (gpuOutputs.size > 0 || given.some(isOnGpu))) {
-      const message = `Tensors can be on the GPU only with backend: "webgpu", and this model runs on "${this.backend}".`;
+      const message =
+        this.backend === "webgpu"
+          ? "Tensors on the GPU cannot cross to the model's worker. Load it with worker: false, or with a device."
+          : `Tensors can be on the GPU only with backend: "webgpu", and this model runs on "${this.backend}".`;
       throw new FirecrestError("INVALID_ARGUMENT", message);
     }
     // An idle engine takes the feeds at once. Otherwise the caller could change them while they wait.
@@ -92,10 +94,13 @@ export class QueuedModel implements Model {
       this.#unfinishedCalls === 0
         ? given
         : this.inputs.map((input, index) => copyValue(given[index] ?? null, input));
-    return untilAborted(
-      this.#enqueue(() => this.#engine.run({ inputs, outputs, gpuOutputs, profile, signal })),
-      signal,
-    );
+    let hasBegun = false;
+    const result = this.#enqueue(() => {
+      hasBegun = true;
+      return this.#engine.run({ inputs, outputs, gpuOutputs, profile, signal });
+    });
+    // The engine may finish before it hears of the signal, and a run that rejects must not have moved the state.
+    return untilAborted(result, signal, () => !hasBegun || this.#keptInputs.size === 0);
   }
 
   #enqueue<T>(call: () => Promise<T>): Promise<T> {

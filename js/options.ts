@@ -43,7 +43,19 @@ const LOAD_RULES: Record<keyof LoadOptions, Rule> = {
   },
   simd: oneOf("auto", "baseline", "relaxed"),
   signal,
-  cache: boolean,
+  onProgress: { expected: "a function", accepts: (value) => typeof value === "function" },
+  cache: {
+    expected: "true, false or the name of a cache",
+    accepts: (value) => typeof value === "boolean" || (typeof value === "string" && value !== ""),
+  },
+  fetch: {
+    expected: "an object of options for fetch, with no signal: that is an option of load",
+    accepts: (value) => classOf(value) === "Object" && !Object(value).signal,
+  },
+  runtimeFolder: {
+    expected: "a URL or a path",
+    accepts: (value) => typeof value === "string" || classOf(value) === "URL",
+  },
   worker: boolean,
 };
 
@@ -88,11 +100,9 @@ export function checkLoadOptions(given: unknown): LoadOptions {
   if (options.device) {
     if (options.backend === "cpu" || options.backend === "reference")
       refuse(`The option device is for WebGPU, but backend is "${options.backend}".`);
+    if (options.worker)
+      refuse("The option device cannot go with worker: true, as a device cannot cross to a worker.");
     options.backend = "webgpu";
-  }
-  const unavailable = (options.cache && "cache: true") || (options.worker && "worker: true");
-  if (unavailable) {
-    throw new FirecrestError("UNAVAILABLE", `${unavailable} is not available in this version of firecrest.`);
   }
   return options;
 }

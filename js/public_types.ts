@@ -52,10 +52,37 @@ export interface LoadOptions {
   simd?: "auto" | "baseline" | "relaxed";
   /** Aborts the loading. */
   signal?: AbortSignal;
-  /** Keeping models in Cache Storage is not available in this version. */
-  cache?: false;
-  /** Running in a worker is not available in this version. */
-  worker?: false;
+  /** Hears of the bytes that arrive, and of each phase. If it throws, the load fails. */
+  onProgress?: (progress: LoadProgress) => void;
+  /**
+   * Keeps downloaded files in Cache Storage, where there is one, under this name or else `"firecrest"`. Later
+   * loads only ask the server whether they have changed, and work offline.
+   */
+  cache?: boolean | string;
+  /** Options of `fetch`, such as `headers` and `credentials`, for the model and its external data. */
+  fetch?: FetchOptions;
+  /**
+   * Whether to run in a worker, if one can start. The default is true on a page's main thread, unless there is a
+   * `device`.
+   */
+  worker?: boolean;
+  /** Where the files `dist/firecrest-*` are served, for a bundler that does not bring them along. */
+  runtimeFolder?: string | URL;
+}
+
+/** `RequestInit`, without what `load` decides. */
+export type FetchOptions = Omit<RequestInit, "signal" | "method" | "body">;
+
+/** What a load is busy with. An optimised `.crest` file skips `"optimize"`. */
+export type LoadPhase = "download" | "optimize" | "prepare" | "ready";
+
+/** How far a load has come. */
+export interface LoadProgress {
+  phase: LoadPhase;
+  /** The bytes of the model and its external data so far, after decompression. */
+  loaded: number;
+  /** Null while it is unknown, as with a compressed response. It grows when the model names external data. */
+  total: number | null;
 }
 
 /**
@@ -144,10 +171,12 @@ export interface Model extends AsyncDisposable {
   /** The outputs that it keeps, each with the input as which the next run takes it. */
   readonly state: Readonly<Record<string, string>>;
   readonly backend: Backend;
-  /** The device of a model on `"webgpu"`. */
+  /** The device of a model on `"webgpu"`, unless that is in a worker. */
   readonly device: GpuDevice | undefined;
   /** The threads that it really has, which may be fewer than were asked for. */
   readonly threads: number;
+  /** Whether it really runs in a worker of its own. */
+  readonly worker: boolean;
 
   /**
    * Computes the outputs, which the caller then owns. The feeds are read before this returns and are never

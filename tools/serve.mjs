@@ -34,6 +34,7 @@ const ISOLATION_HEADERS = {
  * @property {Record<string, string>} routes URL prefixes, each ending in "/", and the folders that
  *   they serve. The longest matching prefix wins.
  * @property {boolean} [isolated] Sends the headers that let a page use threads. True by default.
+ * @property {Record<string, string>} [headers] Sent with every response.
  * @property {number} [port] By default, any free one.
  * @property {(file: string) => void} [onFile] Hears of each file that is sent.
  */
@@ -44,9 +45,9 @@ const ISOLATION_HEADERS = {
  * @param {ServeOptions} options
  * @returns {Promise<{ url: string, close(): Promise<void> }>}
  */
-export async function serve({ routes, isolated = true, port = 0, onFile }) {
+export async function serve({ routes, isolated = true, headers, port = 0, onFile }) {
   const server = createServer((request, response) => {
-    for (const [name, value] of Object.entries(isolated ? ISOLATION_HEADERS : {})) {
+    for (const [name, value] of Object.entries({ ...(isolated && ISOLATION_HEADERS), ...headers })) {
       response.setHeader(name, value);
     }
     // A client that leaves during a download must not end the process.

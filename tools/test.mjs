@@ -1,45 +1,16 @@
 // `npm test -- [SUITE...]` builds what the suites need and runs them.
-import { readdirSync } from "node:fs";
 import { availableParallelism } from "node:os";
-import { join } from "node:path";
 import { compile, configure, WASM_PRESETS } from "./build/cmake.mjs";
-import { build } from "./build/index.mjs";
 import { checkSize } from "./build/size_check.mjs";
 import { runChecks } from "./lint/checks.mjs";
-import {
-  ensureChromium,
-  ensureModernNode,
-  ensureSoftwareVulkan,
-  outputOf,
-  repositoryRoot,
-  run,
-  runTool,
-} from "./setup/index.mjs";
-
-/** @type {Promise<void> | undefined} */
-let packageBuild;
-const buildOnce = () => (packageBuild ??= build());
+import { buildOnce, runNodeTests } from "./node_tests.mjs";
+import { ensureChromium, ensureModernNode, ensureSoftwareVulkan, run, runTool } from "./setup/index.mjs";
 
 /** @param {string} preset */
 async function runGoogleTest(preset) {
   await configure(preset, { tests: true });
   await compile(preset, "firecrest_tests");
   await run("ctest", ["--preset", preset, "--parallel", String(availableParallelism())]);
-}
-
-/**
- * @param {string} node
- * @param {RegExp} pattern Picks files under tests/.
- * @param {NodeJS.ProcessEnv} [env]
- */
-async function runNodeTests(node, pattern, env) {
-  const files = readdirSync(join(repositoryRoot, "tests"), { recursive: true, encoding: "utf8" })
-    .filter((file) => pattern.test(file))
-    .map((file) => join("tests", file));
-  if (files.length === 0) throw new Error(`No file under tests/ matches ${pattern}.`);
-  await buildOnce();
-  console.log(`Node ${outputOf(node, ["--version"])}`);
-  await run(node, ["--test", "--test-reporter=spec", ...files.sort()], { env });
 }
 
 /**

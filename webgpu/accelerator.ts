@@ -1,9 +1,9 @@
 import { type NumericDType, STORAGE } from "../js/dtypes.js";
 import type { Accelerator, GpuDestination } from "../js/engine/accelerator.js";
 import type { CoreGpu, CoreNode, CoreStep } from "../js/engine/core_gpu.js";
-import { FirecrestError } from "../js/errors.js";
 import type { GpuTensor, Signature, StepProfile } from "../js/public_types.js";
 import type { Tensor } from "../js/tensor.js";
+import { FirecrestError } from "./errors.js";
 import { asFirecrestError, type Gpu } from "./gpu.js";
 import { findKernel } from "./kernels/index.js";
 import { Pipelines } from "./pipelines.js";

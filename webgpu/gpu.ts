@@ -1,4 +1,4 @@
-import { FirecrestError } from "../js/errors.js";
+import { FirecrestError } from "./errors.js";
 
 /** A device has only the least that WebGPU promises, unless it is asked for more. */
 const RAISED_LIMITS = [

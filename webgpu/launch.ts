@@ -1,5 +1,5 @@
-import { FirecrestError } from "../js/errors.js";
 import { type Dispatch, type Fault, partsOf, type Tensor } from "./dispatch.js";
+import { FirecrestError } from "./errors.js";
 import type { Gpu } from "./gpu.js";
 import type { Pipeline, Pipelines } from "./pipelines.js";
 import { Store, USAGE } from "./store.js";

@@ -1,4 +1,4 @@
-import { FirecrestError } from "../js/errors.js";
+import { FirecrestError } from "./errors.js";
 import { asFirecrestError, type Gpu } from "./gpu.js";
 import { Launch } from "./launch.js";
 import type { Pipelines } from "./pipelines.js";

@@ -1,9 +1,16 @@
+import type { FirecrestError } from "../errors.js";
 import type { GpuBuffer, GpuTensor, Signature, StepProfile } from "../public_types.js";
 import type { Tensor } from "../tensor.js";
 import type { CoreGpu } from "./core_gpu.js";
 
 /** Where an output is to stay: in this buffer, or in a new one. */
 export type GpuDestination = GpuBuffer | true;
+
+/** What webgpu/index.ts exports. */
+export type OpenAccelerator = (
+  source: GPUDevice | GPUAdapter,
+  errorClass: typeof FirecrestError,
+) => Promise<Accelerator>;
 
 /** What an engine needs of the WebGPU chunk. One serves one model. */
 export interface Accelerator {

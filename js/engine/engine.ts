@@ -1,5 +1,32 @@
-import type { Backend, Signature, Stats, StepProfile, Value } from "../public_types.js";
+import type {
+  Backend,
+  LoadOptions,
+  LoadPhase,
+  Signature,
+  Stats,
+  StepProfile,
+  Value,
+} from "../public_types.js";
+import type { FileSet } from "../sources/reader.js";
+import type { Edition } from "../wasm/binary.js";
 import type { GpuDestination } from "./accelerator.js";
+
+/** The part of a load that can cross to a worker. */
+export interface LoadSettings
+  extends Pick<LoadOptions, "backend" | "threads" | "optimize" | "allowNewerOpset" | "state"> {
+  /** Undefined where workers are known not to start. */
+  workerUrl: string | undefined;
+  webGpuUrl: string;
+}
+
+export interface LoadRequest {
+  settings: LoadSettings;
+  files: FileSet;
+  device?: GPUDevice;
+  signal?: AbortSignal;
+  binary(edition: Edition): Promise<WebAssembly.Module>;
+  onPhase(phase: LoadPhase): void;
+}
 
 export interface RunRequest {
   /** Well-formed values, in the order of the model's inputs. State that is not fed is null. */
@@ -24,14 +51,20 @@ export interface StateLink {
   input: number;
 }
 
-/** What a model needs of the place where it runs. A call is made only once the one before has settled. */
-export interface Engine {
+/** What a loaded model has turned out to be. */
+export interface EngineFacts {
   readonly inputs: readonly Signature[];
   readonly outputs: readonly Signature[];
   readonly state: readonly StateLink[];
   readonly backend: Backend;
-  readonly device: GPUDevice | undefined;
   readonly threads: number;
+}
+
+/** What a model needs of the place where it runs. A call is made only once the one before has settled. */
+export interface Engine {
+  readonly facts: EngineFacts;
+  readonly isInWorker: boolean;
+  readonly device: GPUDevice | undefined;
 
   /** Has finished reading the inputs when it returns its promise. */
   run(request: RunRequest): Promise<RunResult>;

@@ -2,7 +2,7 @@
 import { describeCause } from "../describe.js";
 import { nodeModules } from "../environment.js";
 import { FirecrestError } from "../errors.js";
-import type { Accelerator } from "./accelerator.js";
+import type { Accelerator, OpenAccelerator } from "./accelerator.js";
 
 /** Below this, the CPU is expected to finish before compiling shaders and waiting for the GPU have paid off. */
 const WORTHWHILE_MODEL_BYTES = 32 << 20;
@@ -11,23 +11,23 @@ const WORTHWHILE_MODEL_BYTES = 32 << 20;
 const SOFTWARE_ADAPTERS = /swiftshader|llvmpipe|lavapipe|software|basic render/i;
 
 /** For a caller who has asked for WebGPU. */
-export async function demandGpu(device: GPUDevice | undefined): Promise<Accelerator> {
+export async function demandGpu(chunkUrl: string, device: GPUDevice | undefined): Promise<Accelerator> {
   try {
-    return await open(device ?? (await findAdapter()));
+    return await open(chunkUrl, device ?? (await findAdapter(chunkUrl)));
   } catch (cause) {
     throw new FirecrestError("UNAVAILABLE", `WebGPU is not available: ${describeCause(cause)}`, { cause });
   }
 }
 
 /** For `backend: "auto"`. Nothing means the CPU. */
-export async function considerGpu(modelBytes: number): Promise<Accelerator | undefined> {
+export async function considerGpu(chunkUrl: string, modelBytes: number): Promise<Accelerator | undefined> {
   if (modelBytes < WORTHWHILE_MODEL_BYTES) return undefined;
   try {
-    const adapter = await findAdapter();
+    const adapter = await findAdapter(chunkUrl);
     const { isFallbackAdapter, vendor, architecture, device, description } = adapter.info;
     const isSoftware =
       isFallbackAdapter || SOFTWARE_ADAPTERS.test(vendor + architecture + device + description);
-    return isSoftware ? undefined : await open(adapter);
+    return isSoftware ? undefined : await open(chunkUrl, adapter);
   } catch {
     return undefined;
   }
@@ -39,13 +39,13 @@ export function checkWorthGpu(steps: { gpuSteps: number; tunedSteps: number; ref
     throw new FirecrestError("UNAVAILABLE", "Too many of the model's steps have no shader.");
 }
 
-async function open(source: GPUDevice | GPUAdapter): Promise<Accelerator> {
-  const { openAccelerator } = await import("firecrest:webgpu");
-  return openAccelerator(source);
+async function open(chunkUrl: string, source: GPUDevice | GPUAdapter): Promise<Accelerator> {
+  const chunk: { openAccelerator: OpenAccelerator } = await import(chunkUrl);
+  return chunk.openAccelerator(source, FirecrestError);
 }
 
-async function findAdapter(): Promise<GPUAdapter> {
-  const gpu = globalThis.navigator?.gpu ?? gpuOfNode();
+async function findAdapter(chunkUrl: string): Promise<GPUAdapter> {
+  const gpu = globalThis.navigator?.gpu ?? gpuOfNode(chunkUrl);
   const adapter = await gpu.requestAdapter({ powerPreference: "high-performance" });
   if (!adapter) throw new Error("there is no adapter.");
   return adapter;
@@ -54,8 +54,8 @@ async function findAdapter(): Promise<GPUAdapter> {
 /** Its devices stop working once it has been collected. */
 let nodeGpu: GPU | undefined;
 
-function gpuOfNode(): GPU {
-  const require = nodeModules()?.("node:module").createRequire(import.meta.url);
+function gpuOfNode(chunkUrl: string): GPU {
+  const require = nodeModules()?.("node:module").createRequire(chunkUrl);
   if (!require) throw new Error("this browser lacks it, or the page is not in a secure context.");
   try {
     nodeGpu ??= require("webgpu").create([]) as GPU;

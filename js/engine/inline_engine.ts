@@ -1,28 +1,23 @@
 import { throwIfAborted } from "../abort.js";
 import { yieldToEventLoop } from "../environment.js";
 import { FirecrestError } from "../errors.js";
-import type { Backend, Signature, Stats, Value } from "../public_types.js";
+import type { Signature, Stats, Value } from "../public_types.js";
 import { isOnGpu } from "../tensor_checks.js";
 import type { Instance } from "../wasm/instance.js";
 import { readOutput, writeInput } from "../wasm/values.js";
 import type { Accelerator } from "./accelerator.js";
-import type { Engine, RunRequest, RunResult, StateLink } from "./engine.js";
+import type { Engine, EngineFacts, RunRequest, RunResult } from "./engine.js";
 
 /** Browsers call a task long from 50 ms, and a slice overruns by its last step. */
 const SLICE_MILLISECONDS = 30;
 
 /** Runs a model on the calling thread. */
 export class InlineEngine implements Engine {
-  /** The loss of the state, where the run that it happened in had been aborted and so could not tell. */
-  #untoldFailure: FirecrestError | undefined;
+  readonly isInWorker = false;
 
   constructor(
     private readonly instance: Instance,
-    readonly inputs: readonly Signature[],
-    readonly outputs: readonly Signature[],
-    readonly state: readonly StateLink[],
-    readonly backend: Backend,
-    readonly threads: number,
+    readonly facts: EngineFacts,
     private readonly importedOperators: number,
     private readonly gpu: Accelerator | undefined,
   ) {}
@@ -34,21 +29,16 @@ export class InlineEngine implements Engine {
   async run(request: RunRequest): Promise<RunResult> {
     const { gpu } = this;
     if (!gpu) return this.#run(request);
-    const untold = this.#untoldFailure;
-    this.#untoldFailure = undefined;
-    if (untold) throw untold;
     const { generation } = gpu.core;
     try {
-      gpu.beginRun(this.outputs, request.gpuOutputs);
+      gpu.beginRun(this.facts.outputs, request.gpuOutputs);
       return await this.#run(request);
     } catch (error) {
       const cause = (await gpu.abandonRun()) ?? error;
-      if (gpu.core.generation === generation || this.state.length === 0) throw error;
+      if (gpu.core.generation === generation || this.facts.state.length === 0) throw error;
       await this.reset();
       const { code, message } = cause as FirecrestError;
-      const failure = new FirecrestError(code, `${message} The model's state has been reset.`, { cause });
-      if (request.signal?.aborted) this.#untoldFailure = failure;
-      throw failure;
+      throw new FirecrestError(code, `${message} The model's state has been reset.`, { cause });
     }
   }
 
@@ -56,7 +46,7 @@ export class InlineEngine implements Engine {
     const { instance, gpu } = this;
     throwIfAborted(signal);
     instance.call("begin", outputs, profile);
-    for (const [index, signature] of this.inputs.entries())
+    for (const [index, signature] of this.facts.inputs.entries())
       this.#feed(index, signature, inputs[index] ?? null);
     while (!instance.call("advance", SLICE_MILLISECONDS)) {
       await Promise.all([gpu?.flush(), yieldToEventLoop()]);
@@ -66,7 +56,7 @@ export class InlineEngine implements Engine {
     gpu?.addTimes(steps);
     return {
       outputs: outputs.map((index) => {
-        const signature = this.outputs[index] as Signature;
+        const signature = this.facts.outputs[index] as Signature;
         return [signature.name, gpu?.takeOutput(index) ?? readOutput(instance, index, signature)];
       }),
       steps,
@@ -82,7 +72,6 @@ export class InlineEngine implements Engine {
   }
 
   async reset(): Promise<void> {
-    this.#untoldFailure = undefined;
     this.instance.call("reset");
   }
 

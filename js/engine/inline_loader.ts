@@ -1,13 +1,11 @@
-import type { CoreSource } from "firecrest:glue";
 import { throwIfAborted, untilAborted } from "../abort.js";
 import { logicalCores } from "../environment.js";
 import { type ErrorCode, FirecrestError } from "../errors.js";
-import type { LoadOptions, Source } from "../public_types.js";
 import { ModelFiles } from "../sources/model_files.js";
-import { compiledModule, type Edition } from "../wasm/binary.js";
+import type { Edition } from "../wasm/binary.js";
 import { Instance } from "../wasm/instance.js";
 import type { Accelerator } from "./accelerator.js";
-import type { Engine } from "./engine.js";
+import type { Engine, EngineFacts, LoadRequest } from "./engine.js";
 import { checkWorthGpu, considerGpu, demandGpu } from "./gpu_choice.js";
 import { InlineEngine } from "./inline_engine.js";
 
@@ -20,28 +18,28 @@ const HEADER_BYTES = 64;
 const GPU_FAILURES: ErrorCode[] = ["OUT_OF_MEMORY", "DEVICE_LOST", "INTERNAL", "UNAVAILABLE"];
 
 /** Loads a model into a WebAssembly instance of its own, on the calling thread. */
-export async function loadInline(source: Source, options: LoadOptions): Promise<Engine> {
-  throwIfAborted(options.signal);
-  const files = new ModelFiles(source, options.externalData);
+export async function loadInline(request: LoadRequest): Promise<Engine> {
+  const { settings, signal } = request;
+  const files = new ModelFiles(request.files);
   const open: OpenModel = { files };
-  const loadWith = async (given: LoadOptions) => {
+  const loadWith = async (given: LoadRequest) => {
     const engine = (await loadEdition("lean", open, given)) ?? (await loadEdition("full", open, given));
     if (!engine) throw new FirecrestError("UNAVAILABLE", "The full runtime's file holds the lean one.");
     return engine;
   };
   try {
-    open.model = files.openModel();
-    if (options.backend === "webgpu") open.gpu = await demandGpu(options.device);
-    return await loadWith(options).catch((error) => {
+    if (settings.backend === "webgpu") open.gpu = await demandGpu(settings.webGpuUrl, request.device);
+    throwIfAborted(signal);
+    return await loadWith(request).catch((error) => {
       const isFaultOfGpu = open.gpu && GPU_FAILURES.includes(error.code);
-      if (!isFaultOfGpu || options.backend === "webgpu") throw error;
+      if (!isFaultOfGpu || settings.backend === "webgpu") throw error;
       open.gpu?.dispose();
       open.gpu = undefined;
-      return loadWith({ ...options, backend: "cpu" });
+      return loadWith({ ...request, settings: { ...settings, backend: "cpu" } });
     });
   } catch (error) {
     open.gpu?.dispose();
-    throw withFileName(files.readFailure ?? error, files.name);
+    throw files.readFailure ?? error;
   } finally {
     files.close();
   }
@@ -50,21 +48,19 @@ export async function loadInline(source: Source, options: LoadOptions): Promise<
 /** What stays open from one attempt to the next. */
 interface OpenModel {
   files: ModelFiles;
-  model?: CoreSource;
-  externalData?: CoreSource[];
   gpu?: Accelerator;
 }
 
 /** Null where the model needs more than this binary has. No byte of the files has been let go by then. */
-async function loadEdition(edition: Edition, open: OpenModel, options: LoadOptions): Promise<Engine | null> {
-  const { signal, backend: asked = "auto", simd = "auto", allowNewerOpset = false } = options;
+async function loadEdition(edition: Edition, open: OpenModel, request: LoadRequest): Promise<Engine | null> {
+  const { settings, signal } = request;
+  const { backend: asked = "auto", allowNewerOpset = false } = settings;
   const { files } = open;
-  open.model ??= files.openModel();
-  const { model } = open;
+  const { model } = files;
   const isTuned = asked !== "reference";
   const until = (condition?: () => boolean) => untilAborted(files.until(condition), signal);
   const [module] = await untilAborted(
-    Promise.all([compiledModule(simd, edition), files.until(() => model.hasArrived(HEADER_BYTES))]),
+    Promise.all([request.binary(edition), files.until(() => model.hasArrived(HEADER_BYTES))]),
     signal,
   );
   const core = await Instance.create(module);
@@ -75,26 +71,27 @@ async function loadEdition(edition: Edition, open: OpenModel, options: LoadOptio
     const summary = core.call("open", model, allowNewerOpset);
     if (!summary) return null;
     const { operatorCount, externalLocations, isOptimized } = summary;
-    open.externalData ??= files.openExternalData(externalLocations);
-    const { externalData } = open;
-    const optimize = (options.optimize ?? isTuned) && !isOptimized;
+    const externalData = files.openExternalData(externalLocations);
+    const optimize = (settings.optimize ?? isTuned) && !isOptimized;
     // The passes read weights, and ONNX keeps them in no useful order.
     if (!crestSizes || optimize) await until();
 
     const bytes = crestSizes?.total ?? externalData.reduce((sum, { size }) => sum + size, model.size);
-    if (asked === "auto") open.gpu ??= await considerGpu(bytes);
+    if (asked === "auto") open.gpu ??= await considerGpu(settings.webGpuUrl, bytes);
     const { gpu } = open;
-    const wanted = isTuned ? (options.threads ?? (gpu ? 1 : defaultThreads(bytes))) : 1;
-    const threads = await untilAborted(core.startThreads(wanted), signal);
-    const state = options.state === true || Object.entries(options.state || {}).flat();
+    const wanted = isTuned ? (settings.threads ?? (gpu ? 1 : defaultThreads(bytes))) : 1;
+    const threads = await untilAborted(core.startThreads(wanted, settings.workerUrl), signal);
+    const state = settings.state === true || Object.entries(settings.state || {}).flat();
     const rewrite = () =>
       core.call("rewrite", externalData, isTuned, threads, optimize, state, gpu?.core ?? null);
+    if (optimize) request.onPhase("optimize");
     let isSupported = rewriteEarly(rewrite, files);
     if (isSupported === undefined) {
       await until();
       isSupported = rewrite();
     }
     if (!isSupported) return null;
+    request.onPhase("prepare");
     // If the GPU fails, the CPU needs the weights again.
     files.mayDiscard = !(gpu && asked === "auto");
     await until(() => core.call("prepare"));
@@ -104,7 +101,8 @@ async function loadEdition(edition: Edition, open: OpenModel, options: LoadOptio
     if (gpu) await untilAborted(gpu.flush(), signal);
     if (gpu && asked === "auto") checkWorthGpu(core.call("stats"));
     const backend = gpu ? "webgpu" : isTuned ? "cpu" : "reference";
-    engine = new InlineEngine(core, inputs, outputs, links, backend, threads, operatorCount, gpu);
+    const facts: EngineFacts = { inputs, outputs, state: links, backend, threads };
+    engine = new InlineEngine(core, facts, operatorCount, gpu);
     return engine;
   } finally {
     if (!engine) await core.dispose();
@@ -127,10 +125,4 @@ function defaultThreads(modelBytes: number): number {
   // On larger machines half of the logical cores are hyperthreads or efficiency cores, which add little.
   const cores = logicalCores();
   return Math.min(cores, Math.max(2, Math.floor(cores / 2)), MAX_DEFAULT_THREADS);
-}
-
-function withFileName(error: unknown, name: string): unknown {
-  if (!(error instanceof FirecrestError)) return error;
-  const options = "cause" in error ? { cause: error.cause } : undefined;
-  return new FirecrestError(error.code, `Cannot load ${name}: ${error.message}`, options);
 }

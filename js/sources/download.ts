@@ -1,4 +1,5 @@
-import type { Reader } from "./reader.js";
+import { FirecrestError } from "../errors.js";
+import type { Reader, Stream } from "./reader.js";
 
 interface Chunk {
   start: number;
@@ -15,19 +16,19 @@ export class Download implements Reader {
   #chunks: Chunk[] = [];
 
   /** Takes in the whole file, and calls `onChange` after each piece. */
-  async receive(pieces: AsyncIterable<Uint8Array>, onChange: () => void): Promise<void> {
-    for await (const bytes of pieces) {
-      if (bytes.length === 0) continue;
+  async receive(stream: Stream, onChange: () => void): Promise<void> {
+    await stream((bytes) => {
+      if (bytes.length === 0) return;
       this.#chunks.push({ start: this.size, bytes, bytesInUse: bytes.length });
       this.size += bytes.length;
       onChange();
-    }
+    });
     this.isComplete = true;
   }
 
   read(offset: number, into: Uint8Array): void {
     this.#forEachOverlap(offset, into.length, ({ start, bytes }, from, to) => {
-      if (!bytes) throw new Error("Its bytes were read after they had been discarded.");
+      if (!bytes) throw new FirecrestError("INTERNAL", "Bytes were read after they had been discarded.");
       into.set(bytes.subarray(from - start, to - start), from - offset);
     });
   }

@@ -8,6 +8,18 @@ export interface Reader {
   close(): void;
 }
 
+/** Passes a file's bytes to `take` from front to back, and resolves after the last. It can be called once. */
+export type Stream = (take: (bytes: Uint8Array) => void) => Promise<void>;
+
+/** A file that is at hand, or one that arrives. Either fails with a FirecrestError that names it. */
+export type Contents = Omit<Reader, "close"> | Stream;
+
+/** The files of one model. */
+export interface FileSet {
+  openModel(): Contents;
+  openExternalData(locations: string[]): Contents[];
+}
+
 export function bytesReader(bytes: Uint8Array): Reader {
   let held: Uint8Array | undefined = bytes;
   return {

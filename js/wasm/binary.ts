@@ -2,7 +2,8 @@
 import { describeCause } from "../describe.js";
 import { nodeModules } from "../environment.js";
 import { FirecrestError } from "../errors.js";
-import { fetchOk } from "../sources/http.js";
+import { MISSING_FILE_ADVICE, runtimeFileUrl } from "../runtime.js";
+import { requireOk } from "../sources/http.js";
 
 type InstructionSet = "baseline" | "relaxed";
 /** The lean binary has the operators of common vision, text and speech models. */
@@ -14,31 +15,30 @@ const RELAXED_SIMD_PROBE = [
   253, 133, 2, 11,
 ];
 
-/** Bundlers find an asset only by a literal `new URL`. Paths are relative to dist/. */
-const BINARY_URLS: Record<Edition, Record<InstructionSet, () => URL>> = {
-  lean: {
-    baseline: () => new URL("./firecrest-baseline.wasm", import.meta.url),
-    relaxed: () => new URL("./firecrest-relaxed.wasm", import.meta.url),
-  },
-  full: {
-    baseline: () => new URL("./firecrest-full-baseline.wasm", import.meta.url),
-    relaxed: () => new URL("./firecrest-full-relaxed.wasm", import.meta.url),
-  },
-};
+/** Browsers have no class of error for it. */
+const FORBIDDEN_BY_POLICY = /Content Security|CSP|unsafe-eval/i;
 
 const modules = new Map<string, Promise<WebAssembly.Module>>();
 
-export function compiledModule(simd: "auto" | InstructionSet, edition: Edition): Promise<WebAssembly.Module> {
-  const url = BINARY_URLS[edition][chooseInstructionSet(simd)]();
-  let module = modules.get(url.href);
+export async function compiledModule(
+  edition: Edition,
+  simd: "auto" | InstructionSet = "auto",
+  folder?: string | URL,
+): Promise<WebAssembly.Module> {
+  const instructions = chooseInstructionSet(simd);
+  const url = runtimeFileUrl(edition === "lean" ? instructions : `full-${instructions}`, folder);
+  let module = modules.get(url);
   if (!module) {
-    module = compile(url).catch((cause) => {
+    module = compile(new URL(url)).catch((cause) => {
       // The next load tries again.
-      modules.delete(url.href);
-      const message = `The runtime ${url} could not be loaded: ${describeCause(cause)}`;
+      modules.delete(url);
+      const advice = FORBIDDEN_BY_POLICY.test(String(cause))
+        ? "Add 'wasm-unsafe-eval' to the script-src of the Content-Security-Policy."
+        : MISSING_FILE_ADVICE;
+      const message = `The runtime ${url} could not be loaded: ${describeCause(cause).replace(/\.?\s*$/, ".")} ${advice}`;
       throw new FirecrestError("UNAVAILABLE", message, { cause });
     });
-    modules.set(url.href, module);
+    modules.set(url, module);
   }
   return module;
 }
@@ -56,7 +56,7 @@ function chooseInstructionSet(simd: "auto" | InstructionSet): InstructionSet {
 async function compile(url: URL): Promise<WebAssembly.Module> {
   const fs = url.protocol === "file:" && nodeModules()?.("node:fs");
   if (fs) return WebAssembly.compile(fs.readFileSync(url));
-  const { body } = await fetchOk(url);
+  const { body } = requireOk(await fetch(url));
   // Streaming compilation insists on a content type that many servers do not send.
   return WebAssembly.compileStreaming(
     new Response(body, { headers: { "Content-Type": "application/wasm" } }),

@@ -55,8 +55,8 @@ export class Instance {
   }
 
   /** Returns how many threads there are, the calling one included. */
-  async startThreads(wanted: number): Promise<number> {
-    return 1 + (await this.#liveState().threads.start(wanted - 1));
+  async startThreads(wanted: number, workerUrl: string | undefined): Promise<number> {
+    return workerUrl ? 1 + (await this.#liveState().threads.start(wanted - 1, workerUrl)) : 1;
   }
 
   async dispose(): Promise<void> {

@@ -1,20 +1,14 @@
 // The workers behind one instance's thread pool.
-import type { GlueThreads, GlueWorker } from "firecrest:glue";
-import { nodeModules } from "../environment.js";
+import type { GlueThreads } from "firecrest:glue";
+import { type SpawnedWorker, spawnWorker } from "../worker/spawn.js";
 
 /** A worker can fail to start without any event, as under some content policies. */
 const START_TIMEOUT_MILLISECONDS = 10_000;
 
-interface PoolWorker extends GlueWorker {
-  terminate(): unknown;
-  /** Lets Node exit while the worker lives. */
-  unref?(): void;
-}
-
 export class Threads {
   readonly #glue: GlueThreads;
   /** Each worker, and how to stop waiting for its start. */
-  readonly #workers = new Map<PoolWorker, () => void>();
+  readonly #workers = new Map<SpawnedWorker, () => void>();
 
   constructor(glue: GlueThreads) {
     this.#glue = glue;
@@ -25,10 +19,10 @@ export class Threads {
   }
 
   /** Returns how many of the workers started. */
-  async start(count: number): Promise<number> {
+  async start(count: number, url: string): Promise<number> {
     const canShareMemory =
       typeof SharedArrayBuffer !== "undefined" && globalThis.crossOriginIsolated !== false;
-    if (canShareMemory) await Promise.allSettled(Array.from({ length: count }, () => this.#startWorker()));
+    if (canShareMemory) await Promise.allSettled(Array.from({ length: count }, () => this.#startWorker(url)));
     return this.#workers.size;
   }
 
@@ -36,8 +30,8 @@ export class Threads {
     await Promise.all(Array.from(this.#workers.keys(), (worker) => this.#terminateWorker(worker)));
   }
 
-  async #startWorker(): Promise<void> {
-    const worker = createWorker();
+  async #startWorker(url: string): Promise<void> {
+    const worker = spawnWorker(url, "em-pthread");
     let timer: ReturnType<typeof setTimeout> | undefined;
     try {
       await new Promise((resolve, reject) => {
@@ -50,7 +44,7 @@ export class Threads {
           reject(event);
         };
       });
-      worker.unref?.();
+      worker.keepAlive?.(false);
       this.#glue.unusedWorkers.push(worker);
     } catch {
       this.#terminateWorker(worker);
@@ -59,29 +53,10 @@ export class Threads {
     }
   }
 
-  #terminateWorker(worker: PoolWorker): unknown {
+  #terminateWorker(worker: SpawnedWorker): unknown {
     this.#workers.get(worker)?.();
     this.#workers.delete(worker);
     worker.onmessage = null;
     return worker.terminate();
   }
-}
-
-function createWorker(): PoolWorker {
-  const node = nodeModules()?.("node:worker_threads");
-  // Bundlers recognise a worker only in exactly this form. The path is relative to dist/.
-  if (!node) return new Worker(new URL("./thread.js", import.meta.url), { type: "module" });
-
-  // A worker would inherit flags such as --input-type, and crash on them.
-  const thread = new node.Worker(new URL("./thread.js", import.meta.url), { execArgv: [] });
-  const worker: PoolWorker = {
-    onmessage: null,
-    onerror: null,
-    postMessage: (message, transfer) => thread.postMessage(message, transfer),
-    terminate: () => thread.terminate(),
-    unref: () => thread.unref(),
-  };
-  thread.on("message", (data) => worker.onmessage?.({ data } as MessageEvent));
-  thread.on("error", () => worker.onerror?.(new Event("error") as ErrorEvent));
-  return worker;
 }

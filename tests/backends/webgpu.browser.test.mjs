@@ -54,21 +54,21 @@ await defineSuite("webgpu", ({ source, ...job }) =>
   }),
 );
 
-/** The backend that a large model gets or the code of its error, and whether the chunk was fetched. */
+/** The backend that a large model gets or its error, and whether the chunk was fetched. `prepare` reaches no worker. */
 async function outcomeOf(backend, prepare, file = "large.onnx") {
   const page = await openPage();
   sent.length = 0;
   await page.evaluate(prepare);
   const outcome = await page.evaluate(
     ({ backend, file }) =>
-      load(file, { backend }).then(
+      load(file, { backend, worker: false }).then(
         (model) => model.backend,
         (error) => `${error.code} ${error.message}`,
       ),
     { backend, file },
   );
   await page.close();
-  return [outcome, sent.includes("webgpu.js")];
+  return [outcome, sent.includes("firecrest-webgpu.js")];
 }
 
 const POSE_AS_HARDWARE = `void Object.defineProperty(GPUAdapter.prototype, "info", { get: () => ({ vendor: "acme", description: "" }) });`;

@@ -94,10 +94,11 @@ test("a bad option or source is named", async () => {
   }
 });
 
-test("a feature that this version lacks is refused as unavailable", async () => {
-  for (const [name, value] of Object.entries({ cache: true, worker: true })) {
-    await assert.rejects(load(BYTES, { [name]: value }), failure("UNAVAILABLE", name, "not available"));
-  }
+test("options that cannot go together are refused", async () => {
+  const device = { createComputePipelineAsync() {} };
+  await assert.rejects(load(BYTES, { device, worker: true }), failure("INVALID_ARGUMENT", "cannot cross"));
+  const fetch = { signal: AbortSignal.abort() };
+  await assert.rejects(load(BYTES, { fetch }), failure("INVALID_ARGUMENT", "no signal"));
 });
 
 test("a source that cannot be read is named, with the cause", async (t) => {

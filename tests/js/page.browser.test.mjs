@@ -81,8 +81,8 @@ for (const simd of ["baseline", "relaxed"]) {
 
   test(`without isolation, the ${simd} binary runs on one thread`, async (t) => {
     const { page, sent } = await openPage(t, { isolated: false });
-    assert.equal(await rotate(page, { simd, threads: 2 }), 1);
-    assert.ok(!sent.includes("thread.js"));
+    assert.equal(await rotate(page, { simd, threads: 2, worker: false }), 1);
+    assert.ok(!sent.includes("firecrest-worker.js"));
   });
 }
 
@@ -110,12 +110,12 @@ test("where a policy forbids workers, a model runs on one thread", async (t) => 
   assert.equal(await rotate(page, { threads: 2 }), 1);
 });
 
-test("dispose ends a model's threads", async (t) => {
+test("dispose ends a model's worker and its threads", async (t) => {
   const { page } = await openPage(t);
-  const started = page.waitForEvent("worker");
   const model = await page.evaluateHandle(() => firecrest.load("models/rotation.onnx", { threads: 2 }));
-  const worker = await started;
-  await Promise.all([worker.waitForEvent("close"), model.evaluate((model) => model.dispose())]);
+  const ends = page.workers().map((worker) => worker.waitForEvent("close"));
+  assert.equal(ends.length, 2);
+  await Promise.all([...ends, model.evaluate((model) => model.dispose())]);
   assert.deepEqual(page.workers(), []);
 });
 
@@ -154,10 +154,29 @@ test("text is decoded from shared memory", async (t) => {
   assert.deepEqual(outputs, feeds);
 });
 
-test("a run yields to other tasks between its slices", async (t) => {
+test("the page's thread instantiates nothing, unless worker is false", async (t) => {
+  const { page } = await openPage(t);
+  const outcomes = await page.evaluate(async () => {
+    WebAssembly.instantiate = () => Promise.reject(new Error("not here"));
+    const outcomeOf = (options) =>
+      firecrest.load("models/rotation.onnx", options).then(
+        (model) => model.worker,
+        (error) => error.cause.message,
+      );
+    return [await outcomeOf({}), await outcomeOf({ worker: false })];
+  });
+  assert.deepEqual(outcomes, [true, "not here"]);
+});
+
+test("a policy that forbids WebAssembly is named", async (t) => {
+  const { page } = await openPage(t, { policy: "default-src 'self'" });
+  assert.match(await failureOfLoad(page, "models/rotation.onnx"), /^UNAVAILABLE.*Add 'wasm-unsafe-eval'/s);
+});
+
+test("an inline run yields to other tasks between its slices", async (t) => {
   const { page } = await openPage(t);
   const outcomes = await page.evaluate(async (shape) => {
-    const model = await firecrest.load("models/rotation.onnx");
+    const model = await firecrest.load("models/rotation.onnx", { worker: false });
     const feeds = { x: firecrest.tensor(new Float32Array(shape[0] * shape[1]), shape) };
     // Each step now seems to outlast a slice.
     let now = performance.now();

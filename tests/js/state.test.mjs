@@ -3,28 +3,7 @@ import { test } from "node:test";
 import { load, tensor } from "firecrest";
 import { encode } from "../../tools/conformance/schema.mjs";
 import { failure, loadFor } from "./support/fixtures.mjs";
-import { tensorType } from "./support/models.mjs";
-
-/** Appends x to each row of a cache, and gives the sum of all that the cache then holds. */
-function summingModel(past = "past_key_values.0", present = "present.0") {
-  const graph = {
-    inputs: [
-      { name: "x", type: tensorType("float32", ["batch", "tokens"]) },
-      { name: past, type: tensorType("float32", ["batch", "past"]) },
-    ],
-    nodes: [
-      {
-        opType: "Concat",
-        inputs: [past, "x"],
-        outputs: [present],
-        attributes: [{ name: "axis", integer: 1 }],
-      },
-      { opType: "ReduceSum", inputs: [present], outputs: ["sum"] },
-    ],
-    outputs: [{ name: "sum" }, { name: present }],
-  };
-  return encode("Model", { irVersion: 10, opsets: [{ version: 21 }], graph });
-}
+import { summingModel, tensorType } from "./support/models.mjs";
 
 const column = (...values) => ({ x: tensor(values, [values.length, 1]) });
 const sum = (value) => ({ sum: tensor([value], [1, 1]) });
@@ -75,3 +54,16 @@ test("without the option a model keeps nothing", async (t) => {
   assert.deepEqual(model.state, {});
   await assert.rejects(model.run(column(1)), failure("INVALID_INPUT", /is missing/));
 });
+
+for (const worker of [false, true]) {
+  test(`with worker: ${worker}, a run that is aborted too late either counts or rejects, never both`, async (t) => {
+    const model = await loadFor(t, summingModel(), { state: true, worker });
+    const controller = new AbortController();
+    const { signal } = controller;
+    const runs = Promise.allSettled([model.run(column(1), { signal }), model.run(column(10), { signal })]);
+    controller.abort();
+    const [begun, queued] = await runs;
+    failure("ABORTED")(queued.reason);
+    assert.deepEqual(await model.run(column(100)), sum(begun.status === "fulfilled" ? 101 : 100));
+  });
+}

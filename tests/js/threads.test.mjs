@@ -1,10 +1,7 @@
 import assert from "node:assert/strict";
-import { cpSync, rmSync } from "node:fs";
 import { availableParallelism } from "node:os";
-import { join } from "node:path";
 import { test } from "node:test";
-import { pathToFileURL } from "node:url";
-import { folderWith, loadFor, outputOfScript } from "./support/fixtures.mjs";
+import { loadFor, outputOfScript, runtimeWithWorker } from "./support/fixtures.mjs";
 import { rotationCase, rotationModel } from "./support/models.mjs";
 
 const BYTES = rotationModel(128, 3);
@@ -43,12 +40,7 @@ test("threads start from inside a user's own worker", async () => {
 });
 
 test("a model runs on one thread where the others cannot start", async (t) => {
-  const folder = folderWith(t, { "package.json": '{ "type": "module" }' });
-  cpSync(new URL("../../dist", import.meta.url), folder, { recursive: true });
-  rmSync(join(folder, "thread.js"));
-  const { load } = await import(pathToFileURL(join(folder, "index.js")));
-  const model = await load(BYTES, { threads: 3 });
-  t.after(() => model.dispose());
+  const model = await loadFor(t, BYTES, { threads: 3, runtimeFolder: runtimeWithWorker(t, "throw 0;") });
   assert.equal(model.threads, 1);
   assert.deepEqual(await model.run({ x }), { y });
 });

@@ -22,7 +22,7 @@ test("the size check names only what is over its budget", (context) => {
     () => checkPackage(context, { "a.wasm": 100, "b.wasm": 5e6, "index.js": 100 }),
     /: b\.wasm\.$/,
   );
-  assert.throws(() => checkPackage(context, { "a.wasm": 100, "index.js": 1e6 }), /: JavaScript/);
+  assert.throws(() => checkPackage(context, { "a.wasm": 100, "index.js": 1e6 }), /: index\.js/);
 });
 
 test("the size check leaves out the command line", (context) => {

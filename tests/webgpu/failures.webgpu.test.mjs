@@ -83,7 +83,7 @@ test("a lost device is told as such by a model with state", async (t) => {
   await assert.rejects(model.run({ x0: runs[0].x0 }), failure("DEVICE_LOST"));
 });
 
-test("where an aborted run loses the cache, the next run says so", async (t) => {
+test("where an aborted run loses the cache, it says so", async (t) => {
   const { device, state } = await watchedDevice(t);
   const { model: bytes, runs } = decoderSample([2, 90]);
   const model = await loadFor(t, bytes, { device, state: true });
@@ -92,10 +92,7 @@ test("where an aborted run loses the cache, the next run says so", async (t) => 
   const controller = new AbortController();
   const aborted = model.run({ x0: runs[1].x0 }, { signal: controller.signal });
   controller.abort();
-  await assert.rejects(aborted, failure("ABORTED"));
-  await model.stats();
-  state.isFull = false;
-  await assert.rejects(model.run({ x0: runs[0].x0 }), failure("OUT_OF_MEMORY", "state has been reset"));
+  await assert.rejects(aborted, failure("OUT_OF_MEMORY", "state has been reset"));
 });
 
 test("an output's buffer that is too small costs no state", async (t) => {
@@ -107,6 +104,18 @@ test("an output's buffer that is too small costs no state", async (t) => {
   await assert.rejects(model.run(second, { gpuOutputs }), failure("INVALID_ARGUMENT", "has 4 bytes"));
   results.push(await model.run(second));
   assertSameResults(results, await decodeByHand(decoder));
+});
+
+test("in a worker, a model runs on the GPU, but its tensors cannot stay there", async (t) => {
+  const decoder = decoderSample([3, 2]);
+  const [first, second] = decoder.runs.map(({ x0 }) => ({ x0 }));
+  const model = await loadFor(t, decoder.model, { backend: "webgpu", state: true, worker: true });
+  assert.deepEqual([model.backend, model.worker, model.device], ["webgpu", true, undefined]);
+  await assert.rejects(
+    model.run(first, { gpuOutputs: { y: true } }),
+    failure("INVALID_ARGUMENT", "worker: false"),
+  );
+  assertSameResults([await model.run(first), await model.run(second)], await decodeByHand(decoder));
 });
 
 test("a script exits by itself without disposing of its model", async () => {

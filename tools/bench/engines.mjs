@@ -38,7 +38,8 @@ export const ENGINES = {
 
 /** @satisfies {Record<string, Engine>} */
 export const GPU_ENGINES = {
-  firecrest: { title: "firecrest", load: firecrestWith({ backend: "webgpu" }) },
+  // Inline, where its calls of WebGPU can be counted.
+  firecrest: { title: "firecrest", load: firecrestWith({ backend: "webgpu", worker: false }) },
   ort: { title: "ORT Web", load: ortOn("webgpu") },
 };
 

@@ -12,7 +12,10 @@ import {
 import { basename, dirname, join } from "node:path";
 import { build } from "esbuild";
 import { repositoryRoot, run, withLock } from "../setup/index.mjs";
+import { BUNDLING, DECLARATIONS, leaveTo } from "./bundling.mjs";
 import { buildFolder } from "./cmake.mjs";
+import { writeEntries } from "./entries.mjs";
+import { writeOrt } from "./ort_bundles.mjs";
 
 const DIST = join(repositoryRoot, "dist");
 const STAGING = buildFolder("package");
@@ -24,23 +27,17 @@ const BINARIES = {
   "firecrest-full-relaxed.wasm": linked("wasm-relaxed", "full"),
 };
 
-/** @type {import("esbuild").BuildOptions} */
-const BUNDLING = {
-  absWorkingDir: repositoryRoot,
-  outdir: STAGING,
-  bundle: true,
-  format: "esm",
-  target: "es2022",
-  minify: true,
-};
+/** Tells bundlers to leave an import of a URL alone. Minifying would drop these from the source. */
+const UNBUNDLED_IMPORT = "import(/* webpackIgnore: true *//* @vite-ignore */";
 
 /** Needs both WebAssembly presets to be built. */
 export async function writePackage() {
   await withLock(DIST, async () => {
     rmSync(STAGING, { recursive: true, force: true });
     await bundleScripts(sharedGlue());
-    await bundleWebGpu();
     await writeDeclarations();
+    writeEntries(STAGING);
+    await writeOrt(STAGING);
     for (const [name, stem] of Object.entries(BINARIES)) {
       writeFileSync(join(STAGING, name), readFileSync(`${stem}.wasm`));
     }
@@ -87,56 +84,45 @@ function interfaceOf(glue) {
 
 /** @param {string} glue */
 async function bundleScripts(glue) {
-  await build({
+  // Each stands alone, since bundlers copy the last two as they are, and under other names.
+  const entryPoints = {
+    index: "js/index.ts",
+    "firecrest-worker": "js/worker/main.ts",
+    "firecrest-webgpu": "webgpu/index.ts",
+  };
+  const { outputFiles } = await build({
     ...BUNDLING,
-    entryPoints: ["js/index.ts", "js/thread.ts"],
+    entryPoints,
+    outdir: STAGING,
+    write: false,
     alias: { "firecrest:glue": glue },
     // These remove what the glue does on import: registering with an AMD loader, and taking over any worker
     // that has Emscripten's name for a thread, even another library's.
     define: { define: "undefined", "globalThis.self": "undefined" },
-    splitting: true,
-    chunkNames: "glue",
-    plugins: [leaveTo(/^firecrest:webgpu$/, "./webgpu.js")],
   });
-}
+  mkdirSync(STAGING, { recursive: true });
+  for (const { path, text } of outputFiles)
+    writeFileSync(path, text.replaceAll(/\bimport\(/g, UNBUNDLED_IMPORT));
 
-/** By itself, since splitting would give CPU users one more file for what the two have in common. */
-async function bundleWebGpu() {
   await build({
     ...BUNDLING,
-    entryPoints: { webgpu: "webgpu/index.ts" },
+    entryPoints: { image: "js/image/index.ts" },
+    outdir: STAGING,
     // There must be only one class of errors.
-    plugins: [leaveTo(/\/js\/errors\.js$/, "./index.js")],
+    plugins: [leaveTo(/^\.\.\/(errors|index)\.js$/, "./index.js")],
   });
 }
 
-/**
- * Turns the imports that match into imports of another file of the package.
- * @param {RegExp} filter
- * @param {string} path
- * @returns {import("esbuild").Plugin}
- */
-function leaveTo(filter, path) {
-  return { name: path, setup: (bundler) => bundler.onResolve({ filter }, () => ({ path, external: true })) };
-}
-
-/** Keeps only the declarations that the entry point reaches. */
 async function writeDeclarations() {
   const tsc = join(repositoryRoot, "node_modules/.bin/tsc");
-  const all = buildFolder("declarations");
-  await run(tsc, ["-p", "js", "--emitDeclarationOnly", "--outDir", all]);
-  const reached = new Set(["index"]);
-  for (const name of reached) {
-    const text = readFileSync(join(all, `${name}.d.ts`), "utf8");
-    writeFileSync(join(STAGING, `${name}.d.ts`), text);
-    for (const [, imported] of text.matchAll(/from "\.\/(.+)\.js"/g)) reached.add(imported);
-  }
+  await run(tsc, ["-p", "js", "--emitDeclarationOnly", "--outDir", DECLARATIONS]);
 }
 
 /** `npx firecrest`, in a folder of its own, which no page needs. */
 function copyCommandLine() {
+  const scripts = join(repositoryRoot, "tools/cli/npx");
   const files = [
-    ...["main.mjs", "state.mjs", "worker.mjs"].map((name) => join(repositoryRoot, "tools/cli/npx", name)),
+    ...readdirSync(scripts).flatMap((name) => (name.endsWith(".mjs") ? join(scripts, name) : [])),
     ...["firecrest.cjs", "firecrest.wasm"].map((name) => join(buildFolder("wasm-simd"), "bin", name)),
   ];
   mkdirSync(join(STAGING, "cli"));

@@ -1,7 +1,8 @@
 // `npm run setup` gets everything for building, testing and linting ahead of time.
 // `npm run setup -- NAME...` gets only those things and prints where they are, which is how CMake asks.
+
+import { ensureChromium } from "./browsers.mjs";
 import { ensureCcache, ensureCMake } from "./build_tools.mjs";
-import { ensureChromium } from "./chromium.mjs";
 import { ensureEmscripten } from "./emscripten.mjs";
 import { cacheFolder } from "./folders.mjs";
 import { ensureModernNode } from "./node.mjs";

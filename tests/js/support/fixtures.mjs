@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
@@ -27,13 +27,22 @@ export function folderWith(t, files) {
   return folder;
 }
 
+/** A `runtimeFolder` whose worker has this script. The real one is "./real.js". */
+export function runtimeWithWorker(t, script) {
+  const folder = folderWith(t, { "package.json": '{ "type": "module" }', "firecrest-worker.js": script });
+  const link = (from, to) => symlinkSync(join(repositoryRoot, "dist", to), join(folder, from));
+  for (const name of ["firecrest-baseline.wasm", "firecrest-relaxed.wasm"]) link(name, name);
+  link("real.js", "firecrest-worker.js");
+  return folder;
+}
+
 /** A loopback server. Each path gives bytes, or a function that answers; `requests` lists what was asked for. */
 export async function serverWith(t, paths) {
   const requests = [];
   const server = createServer((request, response) => {
     requests.push(request.url);
     const answer = paths[request.url];
-    if (typeof answer === "function") answer(response);
+    if (typeof answer === "function") answer(response, request);
     else response.writeHead(answer ? 200 : 404).end(answer);
   });
   await once(server.listen(0, "127.0.0.1"), "listening");

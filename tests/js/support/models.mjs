@@ -163,3 +163,46 @@ export function modelWithOperators(opTypes) {
     outputs: opTypes.map((opType) => floats(opType, [1])),
   });
 }
+
+const GRAPH_ATTRIBUTE = 5;
+
+/** y = x times a matrix that swaps its two columns, `trips` times over. */
+export function swappingModel() {
+  const body = {
+    inputs: [{ name: "trip" }, { name: "go" }, { name: "value" }],
+    nodes: [{ opType: "MatMul", inputs: ["value", "swap"], outputs: ["next"] }],
+    outputs: [{ name: "go" }, { name: "next" }],
+  };
+  const attributes = [{ name: "body", type: GRAPH_ATTRIBUTE, graph: body }];
+  const graph = {
+    inputs: [
+      { name: "x", type: tensorType("float32", ["batch", 2]) },
+      { name: "trips", type: tensorType("int64", []) },
+    ],
+    initializers: [{ name: "swap", dims: [2, 2], dataType: DTYPES.float32.number, floatData: [0, 1, 1, 0] }],
+    nodes: [{ opType: "Loop", inputs: ["trips", "", "x"], outputs: ["y"], attributes }],
+    outputs: [{ name: "y" }],
+  };
+  return encode("Model", { irVersion: 10, opsets: [{ version: 21 }], graph });
+}
+
+/** Appends x to each row of a cache, and gives the sum of all that the cache then holds. */
+export function summingModel(past = "past_key_values.0", present = "present.0") {
+  const graph = {
+    inputs: [
+      { name: "x", type: tensorType("float32", ["batch", "tokens"]) },
+      { name: past, type: tensorType("float32", ["batch", "past"]) },
+    ],
+    nodes: [
+      {
+        opType: "Concat",
+        inputs: [past, "x"],
+        outputs: [present],
+        attributes: [{ name: "axis", integer: 1 }],
+      },
+      { opType: "ReduceSum", inputs: [present], outputs: ["sum"] },
+    ],
+    outputs: [{ name: "sum" }, { name: present }],
+  };
+  return encode("Model", { irVersion: 10, opsets: [{ version: 21 }], graph });
+}

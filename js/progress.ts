@@ -1,0 +1,66 @@
+import { describeCause } from "./describe.js";
+import { FirecrestError } from "./errors.js";
+import type { LoadOptions, LoadPhase } from "./public_types.js";
+
+/** Hears how one file arrives. */
+export interface FileProgress {
+  /** The size that the server has announced, if any. */
+  expect(bytes: number | null): void;
+  add(bytes: number): void;
+  finish(): void;
+}
+
+/** Sums up the files of one load for `onProgress`. */
+export class Progress {
+  #listener: LoadOptions["onProgress"];
+  #phase: LoadPhase = "download";
+  readonly #files: { loaded: number; total: number | null; isComplete: boolean }[] = [];
+
+  constructor(listener: LoadOptions["onProgress"]) {
+    this.#listener = listener;
+  }
+
+  addFile(): FileProgress {
+    const file = { loaded: 0, total: null as number | null, isComplete: false };
+    this.#files.push(file);
+    const update = (change: Partial<typeof file>) => {
+      Object.assign(file, change);
+      // The length was that of compressed bytes. Another origin's Content-Encoding cannot be seen.
+      if (file.total !== null && file.loaded > file.total) file.total = null;
+      this.#report();
+    };
+    return {
+      expect: (total) => update({ total }),
+      add: (bytes) => update({ loaded: file.loaded + bytes }),
+      finish: () => update({ total: file.loaded, isComplete: true }),
+    };
+  }
+
+  enter(phase: LoadPhase): void {
+    this.#phase = phase;
+    this.#report();
+  }
+
+  /** Downloads that are being cancelled could otherwise report after `load` has settled. */
+  end(): void {
+    this.#listener = undefined;
+  }
+
+  #report(): void {
+    const listener = this.#listener;
+    if (!listener) return;
+    let loaded = 0;
+    let total: number | null = 0;
+    for (const file of this.#files) {
+      loaded += file.loaded;
+      total = total === null || file.total === null ? null : total + file.total;
+    }
+    // A .crest file is prepared as it arrives, and it is the download that the user waits for.
+    const phase = this.#files.every((file) => file.isComplete) ? this.#phase : "download";
+    try {
+      listener({ phase, loaded, total });
+    } catch (cause) {
+      throw new FirecrestError("INVALID_ARGUMENT", `onProgress threw: ${describeCause(cause)}`, { cause });
+    }
+  }
+}
