@@ -3,6 +3,8 @@ import { join } from "node:path";
 import { test } from "node:test";
 import * as ours from "firecrest/ort";
 import * as theirs from "onnxruntime-web";
+import { encode } from "../../tools/conformance/schema.mjs";
+import { relativeError } from "../../tools/models/tensors.mjs";
 import { failure, folderWith, serverWith } from "../js/support/fixtures.mjs";
 import {
   arithmeticModel,
@@ -75,6 +77,11 @@ test("names and metadata are those of ONNX Runtime", async (t) => {
       return { inputNames, outputNames, inputMetadata, outputMetadata };
     });
   }
+});
+
+test("a size with no name is a string like other sizes that vary, where ONNX Runtime has 4294967295", async (t) => {
+  const session = await sessionFor(t, ours, echoModel([["x", tensorType("float32", [undefined, 2])]]));
+  assert.deepEqual(session.inputMetadata[0].shape, ["?", 2]);
 });
 
 test("each type of tensor goes in and comes out as on ONNX Runtime", async (t) => {
@@ -207,6 +214,33 @@ test("an input that is declared a scalar takes shape [1], but not more elements"
     BigInt64Array.of(-16000n),
   );
   await assert.rejects(session.run({ x: new ours.Tensor("int64", [1, 2]) }), failure("INVALID_INPUT", "[2]"));
+});
+
+test("a graph like the STFT of transformers.js, which none of its functions exposes, agrees with ORT", async (t) => {
+  const value = (name, ...type) => ({ name, type: tensorType(...type) });
+  const graph = {
+    nodes: [{ opType: "STFT", inputs: ["signal", "step", "window", "length"], outputs: ["y"] }],
+    inputs: [
+      value("signal", "float32", ["b", "s", "c"]),
+      value("step", "int64", []),
+      value("window", "float32", ["w"]),
+      value("length", "int64", []),
+    ],
+    // Its "c" is 1 in the input and 2 here.
+    outputs: [value("y", "float32", ["b", "f", "d", "c"])],
+  };
+  const model = encode("Model", { irVersion: 7, opsets: [{ version: 17 }], graph });
+  const wave = (length) => Float32Array.from({ length }, (_, index) => Math.sin(index * index));
+  const resultOn = async (ort) => {
+    const { y } = await (await sessionFor(t, ort, model)).run({
+      signal: new ort.Tensor(wave(128), [2, 64, 1]),
+      step: new ort.Tensor("int64", [8]),
+      window: new ort.Tensor(wave(16)),
+      length: new ort.Tensor("int64", [16], []),
+    });
+    return { y: { dtype: y.type, shape: y.dims, data: y.data } };
+  };
+  assert.ok(relativeError(await resultOn(ours), await resultOn(theirs)) < 1e-5);
 });
 
 test("changing an output's dims affects no later run", async (t) => {

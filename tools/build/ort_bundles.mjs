@@ -1,7 +1,9 @@
 // Writes `firecrest/ort`. Whichever way a program reaches it, there must be one `Tensor` class and one `env`:
 // bundlers take ort.js for `import` and `require` alike, and all else takes ort.cjs, which ort.mjs passes on.
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { execFile } from "node:child_process";
+import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { promisify } from "node:util";
 import { build } from "esbuild";
 import { repositoryRoot } from "../setup/index.mjs";
 import { BUNDLING, DECLARATIONS, leaveTo } from "./bundling.mjs";
@@ -33,8 +35,6 @@ export async function writeOrt(folder) {
     entryPoints: [ENTRY],
     outfile: join(folder, "ort.cjs"),
     format: "cjs",
-    // This adds the list of exports from which Node makes named imports.
-    platform: "node",
     // Only `createRequire` is given it, and that takes a path too.
     define: { "import.meta.url": "__filename" },
     plugins: [deferRuntime],
@@ -45,6 +45,21 @@ export async function writeOrt(folder) {
     `import ort from "./ort.cjs";\nexport const { ${names.join(", ")} } = ort;\nexport default ort.default;\n`,
   );
   writeDeclarations(folder);
+  await packOverride(folder);
+}
+
+/**
+ * As a tarball, since an npm override needs a package with `exports` of its own, which a folder inside another
+ * package may not have.
+ * @param {string} folder
+ */
+async function packOverride(folder) {
+  const source = join(repositoryRoot, "ort-override");
+  const { name, version } = JSON.parse(readFileSync(join(source, "package.json"), "utf8"));
+  // An outer `npm pack --dry-run` or `--json` passes its settings on.
+  const flags = ["--no-dry-run", "--no-json", "--silent", "--pack-destination", folder];
+  await promisify(execFile)("npm", ["pack", source, ...flags], { cwd: source });
+  renameSync(join(folder, `${name}-${version}.tgz`), join(folder, "ort-override.tgz"));
 }
 
 /**

@@ -1,0 +1,2 @@
+export * from "firecrest/ort";
+export { default } from "firecrest/ort";
