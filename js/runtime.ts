@@ -27,7 +27,8 @@ export function runtimeFileUrl(file: keyof typeof PACKAGED, folder: string | URL
     return url.href;
   }
   try {
-    return PACKAGED[file]().href;
+    // Up to version 7, Vite's development server moves a package's script away from its other files.
+    return PACKAGED[file]().href.replace("/node_modules/.vite/deps/", "/node_modules/firecrest/dist/");
   } catch (cause) {
     const fault = `The runtime's files cannot be found, as the bundle has no import.meta.url (${describeCause(cause)}).`;
     throw new FirecrestError("UNAVAILABLE", `${fault} ${MISSING_FILE_ADVICE}`, { cause });

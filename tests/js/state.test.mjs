@@ -1,9 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { load, tensor } from "firecrest";
-import { encode } from "../../tools/conformance/schema.mjs";
 import { failure, loadFor } from "./support/fixtures.mjs";
-import { summingModel, tensorType } from "./support/models.mjs";
+import { summingModel } from "./support/models.mjs";
 
 const column = (...values) => ({ x: tensor(values, [values.length, 1]) });
 const sum = (value) => ({ sum: tensor([value], [1, 1]) });

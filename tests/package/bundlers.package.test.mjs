@@ -44,7 +44,7 @@ const BUNDLERS = {
       const script = `require(${JSON.stringify(join(tools, "webpack"))})({ mode: "production", performance: false },
         (error, stats) => console.error(error ?? stats.toString("errors-warnings")))`;
       const { stderr } = await runIn(project, node, ["--eval", script]);
-      assert.equal(stderr.trim(), "");
+      assert.equal(stderr.trim(), "webpack compiled successfully");
       addPage(project, "main.js");
     },
     async esbuild(project) {

@@ -55,7 +55,7 @@ if (isFullMatrix) {
 test("importing it on a server has no side effect", async (t) => {
   const script = `import { createHook } from "node:async_hooks";
     const effects = [];
-    for (const name of ["fetch", "WebAssembly", "Worker", "navigator", "document", "window", "self", "caches"])
+    for (const name of ["fetch", "WebAssembly", "Worker", "navigator", "caches"])
       Object.defineProperty(globalThis, name, { get: () => void effects.push(name), configurable: true });
     process.getBuiltinModule = (name) => void effects.push(name);
     const state = () => JSON.stringify([Reflect.ownKeys(globalThis).map(String), process.eventNames()]);

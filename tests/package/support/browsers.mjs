@@ -67,6 +67,9 @@ async function inWebKit(url) {
     const capabilities = { alwaysMatch: { timeouts: { script: PATIENCE_MILLISECONDS } } };
     const session = `/session/${(await send("/session", { capabilities })).sessionId}`;
     await send(`${session}/url`, { url });
+    // The driver may answer before the page's modules have run.
+    const hasStarted = { script: "return 'outcome' in globalThis", args: [] };
+    while (!(await send(`${session}/execute/sync`, hasStarted))) await sleep(100);
     const script = "globalThis.outcome.then((outcome) => arguments[0](JSON.stringify(outcome)))";
     const outcome = await send(`${session}/execute/async`, { script, args: [] });
     await send(session, undefined, "DELETE");
