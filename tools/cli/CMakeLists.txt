@@ -9,7 +9,7 @@ set_source_files_properties(main.cpp PROPERTIES COMPILE_DEFINITIONS FIRECREST_VE
 if(NOT EMSCRIPTEN)
   target_sources(firecrest_cli PRIVATE platform_native.cpp)
   # CLI11 and the JSON library are long to optimise, and have little to do.
-  set_source_files_properties(main.cpp inspection_json.cpp PROPERTIES COMPILE_OPTIONS -O0)
+  set_source_files_properties(main.cpp bench.cpp execution.cpp inspection_json.cpp PROPERTIES COMPILE_OPTIONS -O0)
   return()
 endif()
 

@@ -69,10 +69,8 @@ Comparison compare_models(const CompareOptions& options) {
   progress.show("Running A");
   const Results expected = run(options.first, first, RunMode::as_written);
 
-  std::vector<Row> rows = {{"Input", "Type", "Values"}};
-  for (const Feed& feed : feeds) rows.push_back({feed.name, describe_value(feed.value), feed.origin});
   Comparison comparison = judge(expected, actual, options);
-  comparison.report = concat({as_table(rows), "\n", comparison.report});
+  comparison.report = concat({describe_feeds(feeds), "\n", comparison.report});
   return comparison;
 }
 

@@ -8,6 +8,7 @@
 #include "core/passes/near_names.h"
 #include "core/shape/shape.h"
 #include "tools/cli/cast_tensor.h"
+#include "tools/cli/difference.h"
 #include "tools/cli/input_file.h"
 #include "tools/cli/npy.h"
 #include "tools/cli/text.h"
@@ -191,6 +192,12 @@ std::vector<Feed> make_feeds(const Graph& first, const Graph& second, const Feed
       feed.value.items.push_back(draw(input->dtype(), shape, range, random, strings));
   }
   return feeds;
+}
+
+std::string describe_feeds(const std::vector<Feed>& feeds) {
+  std::vector<Row> rows = {{"Input", "Type", "Values"}};
+  for (const Feed& feed : feeds) rows.push_back({feed.name, describe_value(feed.value), feed.origin});
+  return as_table(rows);
 }
 
 }  // namespace firecrest::cli

@@ -36,4 +36,7 @@ struct Feed {
 std::vector<Feed> make_feeds(const Graph& first, const Graph& second, const FeedOptions& options,
                              StringTable& strings);
 
+/// A table of each feed's type and origin.
+std::string describe_feeds(const std::vector<Feed>& feeds);
+
 }  // namespace firecrest::cli

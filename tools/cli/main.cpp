@@ -3,11 +3,13 @@
 #include <sstream>
 
 #include "tools/cli/arguments.h"
+#include "tools/cli/bench.h"
 #include "tools/cli/compare.h"
 #include "tools/cli/convert.h"
 #include "tools/cli/inspection.h"
 #include "tools/cli/operator_list.h"
 #include "tools/cli/platform.h"
+#include "tools/cli/run.h"
 #include "tools/cli/text.h"
 
 namespace firecrest::cli {
@@ -38,6 +40,21 @@ struct SizeArguments {
 
   Strings dimensions;
   Strings shapes;
+};
+
+struct FeedArguments {
+  void add_to(CLI::App& command) {
+    add_repeated(command, "--input", "INPUT=FILE", files, "Feed a .npy file. Other inputs are seeded.");
+    command.add_option("--seed", seed, "The seed of the inputs.")->capture_default_str();
+    add_repeated(command, "--range", "INPUT=LOW..HIGH", ranges, "Draw an input's values from this range.");
+    sizes.add_to(command);
+  }
+  FeedOptions parse() const { return {seed, sizes.parse(), parse_ranges(ranges), parse_files(files)}; }
+
+  uint64_t seed = 0;
+  SizeArguments sizes;
+  Strings ranges;
+  Strings files;
 };
 
 struct Verbosity {
@@ -153,10 +170,7 @@ class CompareCommand {
     command.add_option("B", options_.second, "The model to check. It runs as `load` would run it.")
         ->required();
     command.add_flag("--as-written", options_.is_second_as_written, "Run B just as A runs.");
-    add_repeated(command, "--input", "INPUT=FILE", files_, "Feed a .npy file. Other inputs are seeded.");
-    command.add_option("--seed", options_.feeds.seed, "The seed of the inputs.")->capture_default_str();
-    add_repeated(command, "--range", "INPUT=LOW..HIGH", ranges_, "Draw an input's values from this range.");
-    sizes_.add_to(command);
+    feeds_.add_to(command);
     command
         .add_option("--tolerance", options_.relative_tolerance, "The largest relative L2 error that passes.")
         ->check(number_from(0, "0 or more"))
@@ -170,9 +184,7 @@ class CompareCommand {
   }
 
   ExitCode run() {
-    options_.feeds.sizes = sizes_.parse();
-    options_.feeds.ranges = parse_ranges(ranges_);
-    options_.feeds.files = parse_files(files_);
+    options_.feeds = feeds_.parse();
     options_.shows_progress = verbosity_.shows_progress();
     const Comparison comparison = compare_models(options_);
     verbosity_.report(comparison.report);
@@ -181,11 +193,93 @@ class CompareCommand {
 
  private:
   CompareOptions options_;
-  SizeArguments sizes_;
+  FeedArguments feeds_;
   Verbosity verbosity_;
-  Strings files_;
-  Strings ranges_;
 };
+
+struct ExecutionArguments {
+  void add_to(CLI::App& command) {
+    command.add_option("model", options.model, "An ONNX or .crest file.")->required();
+    feeds.add_to(command);
+    command.add_option("--backend", options.backend, "Where the model runs.")
+        ->transform(CLI::IsMember({"auto", "cpu", "webgpu", "reference"}, CLI::ignore_case))
+        ->capture_default_str();
+    command.add_option("--threads", options.threads, "By default, what suits the machine and the model.")
+        ->check(CLI::Range(1, 64));
+    command.add_option("--simd", options.simd, "The instruction set.")
+        ->transform(CLI::IsMember({"auto", "baseline", "relaxed"}, CLI::ignore_case))
+        ->capture_default_str();
+    command.add_flag("--no-optimize", options.skips_optimizing, "Leave out the passes.");
+    add_opset_flag(command, options.allows_newer_opsets);
+    verbosity.add_to(command);
+  }
+  const ExecutionOptions& parse() {
+    options.feeds = feeds.parse();
+    options.shows_progress = verbosity.shows_progress();
+    return options;
+  }
+
+  ExecutionOptions options;
+  FeedArguments feeds;
+  Verbosity verbosity;
+};
+
+class RunCommand {
+ public:
+  explicit RunCommand(CLI::App& command) {
+    command.add_option("-o,--output", folder_, "Save each output here as a .npy file.")->type_name("FOLDER");
+    arguments_.add_to(command);
+  }
+
+  ExitCode run() {
+    arguments_.verbosity.report(run_model(arguments_.parse(), folder_));
+    return success;
+  }
+
+ private:
+  ExecutionArguments arguments_;
+  std::string folder_;
+};
+
+class BenchCommand {
+ public:
+  explicit BenchCommand(CLI::App& command) {
+    CLI::Option* runs = command.add_option("--runs", repetitions_.runs, "Time exactly so many runs.")
+                            ->check(number_from(1, "1 or more"));
+    command.add_option("--seconds", repetitions_.seconds, "Time runs for so long, and at least 5 of them.")
+        ->check(number_from(0, "0 or more"))
+        ->excludes(runs)
+        ->capture_default_str();
+    command.add_option("--warmup", repetitions_.warmup, "The runs between the first and the timed ones.")
+        ->check(number_from(0, "0 or more"))
+        ->capture_default_str();
+    command.add_flag("--profile", repetitions_.profiles, "Time each operator too.");
+    command.add_flag("--json", is_json_, "Write JSON.");
+    arguments_.add_to(command);
+  }
+
+  ExitCode run() {
+    const std::string report = bench_model(arguments_.parse(), repetitions_, is_json_);
+    // With --json, --quiet can only be meant for the progress.
+    is_json_ ? print(report) : arguments_.verbosity.report(report);
+    return success;
+  }
+
+ private:
+  ExecutionArguments arguments_;
+  Repetitions repetitions_;
+  bool is_json_ = false;
+};
+
+/// The native program lists such a command too, and refuses it before it looks at any argument.
+CLI::App& add_runtime_command(CLI::App& app, const std::string& name, const std::string& description) {
+  if (has_runtime()) return *app.add_subcommand(name, description);
+  return *app.add_subcommand(name, "Only in `npx firecrest`.")->preparse_callback([name](size_t) {
+    fail(ErrorCode::invalid_input,
+         {"`", name, "` needs the WebAssembly runtime, which this native program lacks. Use `npx firecrest ",
+          name, "`."});
+  });
+}
 
 ExitCode run(int argc, char** argv) {
   CLI::App app("Tools for firecrest, a neural-network runtime.", "firecrest");
@@ -194,6 +288,8 @@ ExitCode run(int argc, char** argv) {
   ConvertCommand convert(*app.add_subcommand("convert", "Optimise a model, and write it as .crest or ONNX."));
   InspectCommand inspect(*app.add_subcommand("inspect", "Show a model's signature, operators and costs."));
   CompareCommand compare(*app.add_subcommand("compare", "Run two models and show how their outputs differ."));
+  RunCommand run(add_runtime_command(app, "run", "Run a model, and show or save its outputs."));
+  BenchCommand bench(add_runtime_command(app, "bench", "Time a model's load and runs."));
   app.add_subcommand("passes", "List the passes and their rules.");
   bool is_markdown = false;
   app.add_subcommand("ops", "List the supported operators.")
@@ -214,6 +310,8 @@ ExitCode run(int argc, char** argv) {
   if (app.got_subcommand("convert")) return convert.run();
   if (app.got_subcommand("inspect")) return inspect.run();
   if (app.got_subcommand("compare")) return compare.run();
+  if (app.got_subcommand("run")) return run.run();
+  if (app.got_subcommand("bench")) return bench.run();
   if (app.got_subcommand("passes")) print(passes_as_text());
   if (app.got_subcommand("ops")) print(is_markdown ? operators_as_markdown() : operators_as_text());
   return success;

@@ -3,14 +3,22 @@
 #include <algorithm>
 #include <charconv>
 #include <cstring>
-#include <map>
 
 #include "core/base/error.h"
 #include "core/base/limits.h"
+#include "tools/cli/cast_tensor.h"
 #include "tools/cli/text.h"
 
 namespace firecrest::cli {
 namespace {
+
+constexpr std::string_view magic = "\x93NUMPY";
+
+using NumberCode = std::pair<std::string_view, DType>;
+constexpr NumberCode numbers[] = {{"b1", DType::boolean}, {"i1", DType::int8},    {"i2", DType::int16},
+                                  {"i4", DType::int32},   {"i8", DType::int64},   {"u1", DType::uint8},
+                                  {"u2", DType::uint16},  {"u4", DType::uint32},  {"u8", DType::uint64},
+                                  {"f2", DType::float16}, {"f4", DType::float32}, {"f8", DType::float64}};
 
 [[noreturn]] void refuse(std::initializer_list<Text> cause) { fail(ErrorCode::invalid_input, cause); }
 
@@ -87,13 +95,10 @@ struct Header {
 /// What a `descr` such as "<f4" or "<U10" says.
 struct ItemType {
   explicit ItemType(const std::string& descr) : is_big_endian(descr.starts_with('>')) {
-    static const std::map<std::string_view, DType> numbers = {
-        {"b1", DType::boolean}, {"i1", DType::int8},    {"i2", DType::int16},   {"i4", DType::int32},
-        {"i8", DType::int64},   {"u1", DType::uint8},   {"u2", DType::uint16},  {"u4", DType::uint32},
-        {"u8", DType::uint64},  {"f2", DType::float16}, {"f4", DType::float32}, {"f8", DType::float64}};
     const std::string_view code =
         std::string_view(descr).substr(std::min(descr.find_first_not_of("<>|="), descr.size()));
-    if (const auto number = numbers.find(code); number != numbers.end()) {
+    if (const auto* number = std::ranges::find(numbers, code, &NumberCode::first);
+        number != std::end(numbers)) {
       dtype = number->second;
       unit_bytes = bytes_of(dtype);
       return;
@@ -166,10 +171,47 @@ Tensor read_items(const ByteSource& source, uint64_t offset, const Header& heade
   return tensor;
 }
 
+void write_array(const std::string& descr, IntSpan shape, std::span<const std::byte> items, ByteSink& sink) {
+  const std::string sizes = join(shape, ", ", [](int64_t size) { return size; });
+  std::string header = concat({"{'descr': '", descr, "', 'fortran_order': False, 'shape': (", sizes,
+                               shape.size() == 1 ? "," : "", "), }"});
+  // The format asks for the items to start at a multiple of 64 bytes.
+  const size_t preamble_bytes = magic.size() + 4;
+  header.append(63 - (preamble_bytes + header.size()) % 64, ' ') += '\n';
+  const std::string version_and_length = {1, 0, static_cast<char>(header.size() & 0xff),
+                                          static_cast<char>(header.size() >> 8)};
+  const std::string start = concat({magic, version_and_length, header});
+  sink.write(std::as_bytes(std::span(start)));
+  sink.write(items);
+}
+
+void write_texts(const Tensor& tensor, const StringTable& strings, ByteSink& sink) {
+  std::vector<std::u32string> texts;
+  size_t width = 1;
+  for (const uint32_t handle : tensor.elements<uint32_t>())
+    width = std::max(width, texts.emplace_back(to_utf32(strings.text(handle))).size());
+  std::u32string items;
+  for (const std::u32string& text : texts) items.append(text).append(width - text.size(), 0);
+  write_array(concat({"<U", width}), tensor.shape(), std::as_bytes(std::span(items)), sink);
+}
+
+DType numpy_dtype(DType dtype) {
+  if (std::ranges::find(numbers, dtype, &NumberCode::second) != std::end(numbers)) return dtype;
+  if (inexact_dtypes.contains(dtype)) return DType::float32;
+  return dtype == DType::uint4 || dtype == DType::uint2 ? DType::uint8 : DType::int8;
+}
+
 }  // namespace
 
+void write_npy(const Tensor& tensor, const StringTable& strings, ByteSink& sink) {
+  if (tensor.dtype() == DType::string) return write_texts(tensor, strings, sink);
+  const Tensor stored = cast_tensor(tensor, numpy_dtype(tensor.dtype()));
+  const std::string_view code = std::ranges::find(numbers, stored.dtype(), &NumberCode::second)->first;
+  write_array(concat({bytes_of(stored.dtype()) == 1 ? "|" : "<", code}), stored.shape(),
+              stored.view().bytes(), sink);
+}
+
 Tensor read_npy(const ByteSource& source, StringTable& strings) {
-  constexpr std::string_view magic = "\x93NUMPY";
   const std::string start = read_bytes(source, 0, std::min<uint64_t>(source.size(), magic.size()));
   if (start.starts_with("PK")) refuse({"It is a zip archive, such as .npz. Save one array with numpy.save."});
   if (start != magic) refuse({"It is not a .npy file."});

@@ -3,6 +3,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "core/runtime/backend.h"
 
@@ -27,5 +28,10 @@ void ignore_interruptions();
 
 /// Null where there are only the reference kernels.
 std::unique_ptr<Backend> make_tuned_backend();
+
+/// Whether the package's JavaScript runtime is at hand.
+bool has_runtime();
+/// Sends the parts of a message to that runtime, and waits for those of its reply.
+std::vector<std::string> ask_runtime(const std::vector<std::string_view>& request);
 
 }  // namespace firecrest::cli

@@ -63,4 +63,10 @@ void ignore_interruptions() {
 
 std::unique_ptr<Backend> make_tuned_backend() { return nullptr; }
 
+bool has_runtime() { return false; }
+
+std::vector<std::string> ask_runtime(const std::vector<std::string_view>& /*request*/) {
+  fail(ErrorCode::internal, {"The native program has no JavaScript runtime."});
+}
+
 }  // namespace firecrest::cli

@@ -24,14 +24,6 @@ bool steers(char32_t character) {
       steering_ranges, [&](auto range) { return character >= range.first && character <= range.second; });
 }
 
-/// Puts U+FFFD for what is not UTF-8.
-std::u32string decode(std::string_view text) {
-  using nlohmann::json;
-  const std::string quoted = json(text).dump(-1, ' ', false, json::error_handler_t::replace);
-  const auto valid = json::parse(quoted).get<std::string>();
-  return std::filesystem::path(std::u8string(valid.begin(), valid.end())).u32string();
-}
-
 size_t width_of(std::string_view text) {
   return std::ranges::count_if(text, [](char byte) { return (byte & 0xc0) != 0x80; });
 }
@@ -42,7 +34,7 @@ std::string printable(std::string_view text) {
   if (std::ranges::all_of(text, [](char byte) { return byte >= ' ' && byte <= '~'; }))
     return std::string(text);
   std::u32string shown;
-  for (const char32_t character : decode(text)) {
+  for (const char32_t character : to_utf32(text)) {
     if (steers(character)) {
       const std::string escape = formatted("\\u%04x", static_cast<unsigned>(character));
       shown.append(escape.begin(), escape.end());
@@ -57,6 +49,13 @@ std::string printable(std::string_view text) {
 std::string to_utf8(std::u32string_view text) {
   const std::u8string encoded = std::filesystem::path(text).u8string();
   return {encoded.begin(), encoded.end()};
+}
+
+std::u32string to_utf32(std::string_view text) {
+  using nlohmann::json;
+  const std::string quoted = json(text).dump(-1, ' ', false, json::error_handler_t::replace);
+  const auto valid = json::parse(quoted).get<std::string>();
+  return std::filesystem::path(std::u8string(valid.begin(), valid.end())).u32string();
 }
 
 std::string describe_bytes(uint64_t bytes) {
@@ -74,7 +73,7 @@ std::string describe_count(uint64_t count) {
   return digits;
 }
 
-std::string describe_real(double value) { return formatted("%.3g", value); }
+std::string describe_real(double value, int digits) { return formatted("%.*g", digits, value); }
 
 std::string as_table(const std::vector<Row>& rows, std::string_view indent) {
   std::vector<Row> shown = rows;

@@ -11,13 +11,15 @@ namespace firecrest::cli {
 std::string printable(std::string_view text);
 /// Throws for a number that is no character.
 std::string to_utf8(std::u32string_view text);
+/// Puts U+FFFD for what is not UTF-8.
+std::u32string to_utf32(std::string_view text);
 
 /// "102.4 MB".
 std::string describe_bytes(uint64_t bytes);
 /// "25,557,032".
 std::string describe_count(uint64_t count);
-/// To three significant digits.
-std::string describe_real(double value);
+/// To so many significant digits.
+std::string describe_real(double value, int digits = 3);
 
 using Row = std::vector<std::string>;
 /// Lines with aligned columns. Each cell is made `printable`.

@@ -7,7 +7,7 @@ import { describe } from "node:test";
 import { buildFolder } from "../../../tools/build/cmake.mjs";
 import { repositoryRoot } from "../../../tools/setup/index.mjs";
 
-const COMMANDS = {
+export const COMMANDS = {
   native: [process.env.FIRECREST_NATIVE_CLI ?? join(buildFolder("native-sanitize"), "bin/firecrest")],
   npx: [process.execPath, join(repositoryRoot, "dist/cli/main.mjs")],
 };
@@ -22,31 +22,32 @@ export function execute([file, ...args], cwd) {
   });
 }
 
+/** Ways to run a program in a folder. */
+export function programIn(command, folder) {
+  const run = (...args) => execute([...command, ...args], folder);
+  return {
+    folder,
+    run,
+    async succeeds(...args) {
+      const { status, stdout, stderr } = await run(...args);
+      assert.deepEqual({ status, stderr }, { status: 0, stderr: "" }, stdout + stderr);
+      return stdout;
+    },
+    /** It must name the cause, and leave the folder as it was. */
+    async fails(cause, ...args) {
+      const before = contentsOf(folder);
+      const { status, stderr } = await run(...args);
+      assert.match(stderr, cause);
+      assert.equal(status, 2, stderr);
+      assert.deepEqual(contentsOf(folder), before);
+    },
+  };
+}
+
 /** Defines the tests once for each program. `inFolder` gives ways to run it there. */
 export function forEachProgram(defineTests) {
-  for (const [name, command] of Object.entries(COMMANDS)) {
-    const inFolder = (folder) => {
-      const run = (...args) => execute([...command, ...args], folder);
-      return {
-        folder,
-        run,
-        async succeeds(...args) {
-          const { status, stdout, stderr } = await run(...args);
-          assert.deepEqual({ status, stderr }, { status: 0, stderr: "" }, stdout + stderr);
-          return stdout;
-        },
-        /** It must name the cause, and leave the folder as it was. */
-        async fails(cause, ...args) {
-          const before = contentsOf(folder);
-          const { status, stderr } = await run(...args);
-          assert.match(stderr, cause);
-          assert.equal(status, 2, stderr);
-          assert.deepEqual(contentsOf(folder), before);
-        },
-      };
-    };
-    describe(name, () => defineTests(inFolder, command));
-  }
+  for (const [name, command] of Object.entries(COMMANDS))
+    describe(name, () => defineTests((folder) => programIn(command, folder), command));
 }
 
 /** The bytes of each file under a folder. */

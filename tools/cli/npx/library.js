@@ -20,6 +20,15 @@ addToLibrary({
   host_remove_if_interrupted__sig: "vp",
   host_remove_if_interrupted__deps: ["$UTF8ToString"],
   host_remove_if_interrupted: (path) => Module.host.removeIfInterrupted(UTF8ToString(path)),
+  host_send_part__sig: "vpp",
+  host_send_part: (bytes, size) =>
+    Module.host.sendPart(new Uint8Array(wasmMemory.buffer, bytes, size).slice()),
+  host_await_reply__sig: "i",
+  host_await_reply: () => Module.host.awaitReply(),
+  host_reply_size__sig: "p",
+  host_reply_size: () => Module.host.reply[0].length,
+  host_take_reply__sig: "vp",
+  host_take_reply: (into) => new Uint8Array(wasmMemory.buffer, into).set(Module.host.reply.shift()),
   host_ignore_interruptions__sig: "v",
   host_ignore_interruptions: () => Module.host.ignoreInterruptions(),
 });

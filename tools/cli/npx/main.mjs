@@ -1,19 +1,28 @@
 #!/usr/bin/env node
 // `npx firecrest`. The program never yields, so it runs on a worker, which leaves this thread free to handle
-// signals and to write the output.
+// signals, to write the output and to run models for `run` and `bench`.
 import { rmSync } from "node:fs";
-import { Worker } from "node:worker_threads";
+import { MessageChannel, Worker } from "node:worker_threads";
 import { FINISHING, INTERRUPTED, RUNNING } from "./state.mjs";
 
 const FAILURE = 2;
 const state = new Int32Array(new SharedArrayBuffer(4));
+const hasReply = new Int32Array(new SharedArrayBuffer(4));
+const { port1: replyPort, port2: replies } = new MessageChannel();
 /** @type {string[]} */
 const temporaries = [];
 /** @type {NodeJS.Signals | undefined} */
 let interruption;
 
 const worker = new Worker(new URL("worker.mjs", import.meta.url), {
-  workerData: { args: process.argv.slice(2), isTerminal: Boolean(process.stderr.isTTY), state },
+  workerData: {
+    args: process.argv.slice(2),
+    isTerminal: Boolean(process.stderr.isTTY),
+    state,
+    replies,
+    hasReply,
+  },
+  transferList: [replies],
   execArgv: [],
 });
 
@@ -37,11 +46,26 @@ process.stdout.on("error", (error) => {
 });
 process.stderr.on("error", () => {});
 
-worker.on("message", ({ temporary, stream, bytes }) => {
+/** @param {Uint8Array<ArrayBuffer>[]} request */
+async function runModel(request) {
+  const { answer } = await import("./execution.mjs");
+  replyPort.postMessage(await answer(request));
+  Atomics.store(hasReply, 0, 1);
+  Atomics.notify(hasReply, 0);
+}
+
+/** @param {Error} error */
+function crash(error) {
+  fail(`The program crashed: ${error.stack}`);
+  worker.terminate();
+}
+
+worker.on("message", ({ temporary, request, stream, bytes }) => {
   if (temporary) temporaries.push(temporary);
+  else if (request) runModel(request).catch(crash);
   else (stream === 1 ? process.stdout : process.stderr).write(bytes);
 });
-worker.on("error", (error) => fail(`The program crashed: ${error.stack}`));
+worker.on("error", crash);
 // Every message has come by now.
 worker.on("exit", (code) => {
   for (const path of temporaries) rmSync(path, { force: true });
