@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 #include <nlohmann/json.hpp>
 #include <numeric>
 
@@ -11,7 +10,7 @@
 namespace firecrest::cli {
 namespace {
 
-using json = nlohmann::ordered_json;
+using Json = nlohmann::ordered_json;
 
 constexpr size_t slowest_steps_shown = 10;
 
@@ -38,28 +37,39 @@ std::string describe_time(double milliseconds) {
          " ms";
 }
 
+/// The steps of one operator on one backend.
+struct OperatorTime {
+  std::string op;
+  std::string backend;
+  int steps = 0;
+  double milliseconds = 0;
+};
+
+std::vector<OperatorTime> sum_by_operator(const std::vector<StepTime>& steps) {
+  std::vector<OperatorTime> sums;
+  for (const StepTime& step : steps) {
+    auto sum = std::ranges::find_if(
+        sums, [&](const OperatorTime& each) { return each.op == step.op && each.backend == step.backend; });
+    if (sum == sums.end()) sum = sums.insert(sum, OperatorTime{step.op, step.backend});
+    ++sum->steps;
+    sum->milliseconds += step.milliseconds;
+  }
+  std::ranges::sort(sums, std::greater(), &OperatorTime::milliseconds);
+  return sums;
+}
+
 std::string describe_profile(std::vector<StepTime> steps) {
   double total = 0;
-  std::map<std::pair<std::string, std::string>, std::pair<double, int>> sums;
-  for (const StepTime& step : steps) {
-    auto& [milliseconds, count] = sums[{step.op, step.backend}];
-    milliseconds += step.milliseconds;
-    ++count;
-    total += step.milliseconds;
-  }
+  for (const StepTime& step : steps) total += step.milliseconds;
   const auto share = [&](double time) {
     return concat({total > 0 ? std::llround(100 * time / total) : 0, "%"});
   };
 
-  std::vector<std::pair<decltype(sums)::key_type, decltype(sums)::mapped_type>> sorted(sums.begin(),
-                                                                                       sums.end());
-  std::ranges::stable_sort(sorted, std::greater(), [](const auto& entry) { return entry.second; });
   std::vector<Row> operators = {{"Operator", "Backend", "Steps", "Time", "Share"}};
-  for (const auto& [kind, sum] : sorted)
-    operators.push_back(
-        {kind.first, kind.second, concat({sum.second}), describe_time(sum.first), share(sum.first)});
+  for (const auto& [op, backend, count, milliseconds] : sum_by_operator(steps))
+    operators.push_back({op, backend, concat({count}), describe_time(milliseconds), share(milliseconds)});
 
-  std::ranges::stable_sort(steps, std::greater(), &StepTime::milliseconds);
+  std::ranges::sort(steps, std::greater(), &StepTime::milliseconds);
   steps.resize(std::min(steps.size(), slowest_steps_shown));
   std::vector<Row> slowest = {{"Slowest steps", "Output", "Time", "Share", "Node"}};
   for (const StepTime& step : steps) {
@@ -88,7 +98,7 @@ std::string as_text(const Execution& execution, bool has_profile) {
 }
 
 std::string as_json(const Execution& execution, bool has_profile) {
-  json report = {{"inputs", json::array()},
+  Json report = {{"inputs", Json::array()},
                  {"backend", execution.backend},
                  {"simd", execution.simd},
                  {"threads", execution.threads},
@@ -106,7 +116,7 @@ std::string as_json(const Execution& execution, bool has_profile) {
   }
   for (const auto& [name, time] : statistics_of(execution.run_milliseconds))
     report["runMilliseconds"][name] = time;
-  report["profile"] = has_profile ? json::array() : json();
+  report["profile"] = has_profile ? Json::array() : Json();
   for (const StepTime& step : execution.profile) {
     report["profile"].push_back({{"operator", step.op},
                                  {"name", step.name},
@@ -115,7 +125,7 @@ std::string as_json(const Execution& execution, bool has_profile) {
                                  {"milliseconds", step.milliseconds}});
   }
   // In ASCII, so that no name can steer a terminal.
-  return report.dump(2, ' ', true, json::error_handler_t::replace) + "\n";
+  return report.dump(2, ' ', true, Json::error_handler_t::replace) + "\n";
 }
 
 }  // namespace
