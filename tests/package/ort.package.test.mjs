@@ -1,8 +1,9 @@
 // Unmodified transformers.js and vad-web on firecrest/ort must give what they give on ONNX Runtime Web.
 import assert from "node:assert/strict";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { ensureModernNode } from "../../tools/setup/index.mjs";
+import { ensureModernNode, repositoryRoot } from "../../tools/setup/index.mjs";
 import { folderWith } from "../js/support/fixtures.mjs";
 import {
   ALIASES,
@@ -78,6 +79,17 @@ test("an app on transformers.js and vad-web", async (t) => {
       assert.equal(stdout.trim(), Array(12).fill(true).join());
     },
   );
+
+  await t.test("has types under the overridden names", async () => {
+    const source = `import * as ort from "onnxruntime-web/webgpu";
+      import { Tensor } from "onnxruntime-common";
+      export const feeds: ort.InferenceSession.FeedsType = { x: new Tensor("float32", [1]) };`;
+    const files = ["typed.mts", "typed.cts"];
+    for (const file of files) writeFileSync(join(overridden, file), source);
+    const tsc = join(repositoryRoot, "node_modules/.bin/tsc");
+    const { stdout } = await runIn(overridden, tsc, ["--noEmit", "--strict", "--module", "node16", ...files]);
+    assert.equal(stdout, "");
+  });
 
   if (isFullMatrix) {
     await t.test("is switched by an alias in Vite's development server", async (t) => {

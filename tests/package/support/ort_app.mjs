@@ -131,7 +131,8 @@ export function filesOfOrt(folder) {
 export async function resultsInPage(t, build, models, jobs, { onOrt = false } = {}) {
   const routes = { "/": build, "/models/": models, "/vad/": VAD_ASSETS };
   if (onOrt) routes["/ort/"] = join(repositoryRoot, "node_modules/onnxruntime-web/dist");
-  return resultsAt(await serveFor(t, { routes }), jobs, onOrt);
+  // The oracle gets no threads, as they spin and are slow on a busy machine.
+  return resultsAt(await serveFor(t, { routes, isolated: !onOrt }), jobs, onOrt);
 }
 
 /** Like `resultsInPage`, from Vite's development server, which bundles each dependency by itself. */
@@ -173,14 +174,15 @@ async function resultsAt(url, jobs, onOrt) {
       async ({ jobs, onOrt }) => {
         tasks.configure({ models: "/models/", wasmPaths: onOrt && "/ort/" });
         const results = {};
-        for (const [name, [task, job]] of Object.entries(jobs))
+        for (const [name, [task, job]] of Object.entries(JSON.parse(jobs)))
           results[name] = await tasks[task]({
             ...job,
             ...(job?.samples && { assets: "/vad/", wasmPaths: "/ort/" }),
           });
         return results;
       },
-      { jobs, onOrt },
+      // Playwright is slow to pass long arrays.
+      { jobs: JSON.stringify(jobs), onOrt },
     );
     assert.deepEqual(strayRequests, []);
     return results;

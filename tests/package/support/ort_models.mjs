@@ -14,7 +14,9 @@ function ensureHubFiles(name) {
   const { source } = CATALOG[name];
   return installOnce(`hub-files/${source}`, async (folder) => {
     const hf = join(dirname(await ensurePython("tools/models/requirements-light.txt")), "hf");
-    await runToStderr(hf, ["download", source, "config.json", ...TOKENIZER_FILES, "--local-dir", folder]);
+    // One at a time, as several would need the repository's listing, which a mirror may lack.
+    for (const file of ["config.json", ...TOKENIZER_FILES])
+      await runToStderr(hf, ["download", source, file, "--local-dir", folder, "--quiet"]);
   });
 }
 
