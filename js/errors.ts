@@ -20,6 +20,8 @@ export type ErrorCode =
 export class FirecrestError extends Error {
   override readonly name = "FirecrestError";
   readonly code: ErrorCode;
+  /** What led to it, such as the reason of an abort. */
+  declare cause?: unknown;
 
   constructor(code: ErrorCode, message: string, options?: { cause?: unknown }) {
     super(message, options);

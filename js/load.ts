@@ -9,7 +9,7 @@ import { Progress } from "./progress.js";
 import type { LoadOptions, Model, Source } from "./public_types.js";
 import { runtimeFileUrl } from "./runtime.js";
 import { SourceFiles } from "./sources/source_files.js";
-import { compiledModule } from "./wasm/binary.js";
+import { compiledModule, type Edition } from "./wasm/binary.js";
 import { loadInWorker } from "./worker/worker_loader.js";
 
 /**
@@ -28,8 +28,8 @@ export async function load(source: Source, options: LoadOptions = {}): Promise<M
   const files = new SourceFiles(source, checked, progress);
   let engine: Engine | undefined;
   try {
-    const { backend, threads, optimize, allowNewerOpset, state, device, signal, simd, runtimeFolder } =
-      checked;
+    const { backend, threads, optimize, allowNewerOpset, state, device, signal, runtimeFolder } = checked;
+    const binaries: Partial<Record<Edition, Promise<WebAssembly.Module>>> = {};
     const request: LoadRequest = {
       settings: {
         backend,
@@ -43,7 +43,7 @@ export async function load(source: Source, options: LoadOptions = {}): Promise<M
       files,
       device,
       signal,
-      binary: (edition) => compiledModule(edition, simd, runtimeFolder),
+      binary: (edition) => (binaries[edition] ??= compiledModule(edition, checked)),
       onPhase: (phase) => progress.enter(phase),
     };
     files.start();

@@ -104,6 +104,8 @@ export function checkLoadOptions(given: unknown): LoadOptions {
       refuse("The option device cannot go with worker: true, as a device cannot cross to a worker.");
     options.backend = "webgpu";
   }
+  if (options.cache && options.fetch?.integrity)
+    refuse("The option cache cannot go with fetch.integrity, which a stored file would escape.");
   return options;
 }
 

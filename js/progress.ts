@@ -10,20 +10,28 @@ export interface FileProgress {
   finish(): void;
 }
 
+interface FileState {
+  loaded: number;
+  total: number | null;
+  isComplete: boolean;
+}
+
+const ending = ({ loaded }: FileState) => ({ total: loaded, isComplete: true });
+
 /** Sums up the files of one load for `onProgress`. */
 export class Progress {
   #listener: LoadOptions["onProgress"];
   #phase: LoadPhase = "download";
-  readonly #files: { loaded: number; total: number | null; isComplete: boolean }[] = [];
+  readonly #files: FileState[] = [];
 
   constructor(listener: LoadOptions["onProgress"]) {
     this.#listener = listener;
   }
 
   addFile(): FileProgress {
-    const file = { loaded: 0, total: null as number | null, isComplete: false };
+    const file: FileState = { loaded: 0, total: null, isComplete: false };
     this.#files.push(file);
-    const update = (change: Partial<typeof file>) => {
+    const update = (change: Partial<FileState>) => {
       Object.assign(file, change);
       // The length was that of compressed bytes. Another origin's Content-Encoding cannot be seen.
       if (file.total !== null && file.loaded > file.total) file.total = null;
@@ -32,12 +40,14 @@ export class Progress {
     return {
       expect: (total) => update({ total }),
       add: (bytes) => update({ loaded: file.loaded + bytes }),
-      finish: () => update({ total: file.loaded, isComplete: true }),
+      finish: () => update(ending(file)),
     };
   }
 
   enter(phase: LoadPhase): void {
     this.#phase = phase;
+    // A .crest file can be ready before its response has ended.
+    if (phase === "ready") for (const file of this.#files) Object.assign(file, ending(file));
     this.#report();
   }
 

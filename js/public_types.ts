@@ -31,43 +31,43 @@ export interface GpuTensor<D extends DType = DType> {
 /** The options of `load`. An unknown one is an error. */
 export interface LoadOptions {
   /** The default, `"auto"`, picks `"webgpu"` for a large model on a real GPU, and otherwise `"cpu"`. */
-  backend?: "auto" | Backend;
+  backend?: "auto" | Backend | undefined;
   /** The device to run on, which implies `"webgpu"`. It stays the caller's to destroy. */
-  device?: GpuDevice;
+  device?: GpuDevice | undefined;
   /** How many threads to ask for, the calling one included. The default suits the hardware and the model. */
-  threads?: number;
+  threads?: number | undefined;
   /** Whether to rewrite the graph for speed. True by default, except on the reference backend. */
-  optimize?: boolean;
+  optimize?: boolean | undefined;
   /** Tries a model whose opset is newer than any that firecrest knows, as if its operators had not changed. */
-  allowNewerOpset?: boolean;
+  allowNewerOpset?: boolean | undefined;
   /** External data, by the location that the model gives. What is not listed is looked for beside the model. */
-  externalData?: Readonly<Record<string, Source>> | ReadonlyMap<string, Source>;
+  externalData?: Readonly<Record<string, Source>> | ReadonlyMap<string, Source> | undefined;
   /**
    * Keeps outputs inside the model, as inputs of the next run: a decoder's cache, or a recurrent state. It maps
    * each such output to its input. `true` finds the pairs by their names, such as `present.0.key` and
    * `past_key_values.0.key`.
    */
-  state?: boolean | Readonly<Record<string, string>>;
+  state?: boolean | Readonly<Record<string, string>> | undefined;
   /** The instruction set. The default, `"auto"`, uses relaxed SIMD where the engine has it. */
-  simd?: "auto" | "baseline" | "relaxed";
+  simd?: "auto" | "baseline" | "relaxed" | undefined;
   /** Aborts the loading. */
-  signal?: AbortSignal;
+  signal?: AbortSignal | undefined;
   /** Hears of the bytes that arrive, and of each phase. If it throws, the load fails. */
-  onProgress?: (progress: LoadProgress) => void;
+  onProgress?: ((progress: LoadProgress) => void) | undefined;
   /**
    * Keeps downloaded files in Cache Storage, where there is one, under this name or else `"firecrest"`. Later
    * loads only ask the server whether they have changed, and work offline.
    */
-  cache?: boolean | string;
+  cache?: boolean | string | undefined;
   /** Options of `fetch`, such as `headers` and `credentials`, for the model and its external data. */
-  fetch?: FetchOptions;
+  fetch?: FetchOptions | undefined;
   /**
    * Whether to run in a worker, if one can start. The default is true on a page's main thread, unless there is a
    * `device`.
    */
-  worker?: boolean;
+  worker?: boolean | undefined;
   /** Where the files `dist/firecrest-*` are served, for a bundler that does not bring them along. */
-  runtimeFolder?: string | URL;
+  runtimeFolder?: string | URL | undefined;
 }
 
 /** `RequestInit`, without what `load` decides. */
@@ -128,14 +128,14 @@ export type Feeds = Readonly<Record<string, Feed>>;
 /** The options of `Model.run`. */
 export interface RunOptions {
   /** The outputs to compute; by default, all that are not state. */
-  outputs?: readonly string[];
+  outputs?: readonly string[] | undefined;
   /**
    * The outputs to leave on the GPU, as `GpuTensor`s. Each goes into the given buffer, or for `true` into a new
    * one, which the caller then destroys.
    */
-  gpuOutputs?: Readonly<Record<string, GpuBuffer | true>>;
+  gpuOutputs?: Readonly<Record<string, GpuBuffer | true>> | undefined;
   /** Aborts the run while it waits in the queue, or between its time slices. */
-  signal?: AbortSignal;
+  signal?: AbortSignal | undefined;
 }
 
 /** One step of a profiled run. */

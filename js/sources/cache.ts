@@ -1,10 +1,13 @@
 // Keeps downloaded files in Cache Storage. docs/format.md describes an entry.
-import { announcedLength } from "./http.js";
+import { startTimeout } from "../timeout.js";
 
 const DEFAULT_NAME = "firecrest";
 const DIGEST_HEADER = "Firecrest-Digest";
+/** The server's Content-Length, which may be of compressed bytes. */
+const SENT_LENGTH_HEADER = "Firecrest-Sent-Length";
 /** The browser's hash takes its input whole, and a model may be too large for that. */
 const DIGEST_BLOCK_BYTES = 8 << 20;
+const BLOCKS_AT_ONCE = 4;
 /** A connection can be too poor to fail. */
 const REVALIDATION_MILLISECONDS = 5000;
 
@@ -19,10 +22,7 @@ export class ModelCache {
   readonly #storage: Promise<Cache | undefined>;
   readonly #init: RequestInit;
   readonly #fresh: { url: URL; headers: Headers; body: Promise<Blob | undefined> }[] = [];
-  /**
-   * A graph must never meet the weights of another version. So after a new file, no stored one is taken on
-   * trust, and after one that was taken on trust, the server is not asked about the others.
-   */
+  /** Whether a stored file is in use that the server could not confirm. It is then not asked about the others. */
   #hasTrusted = false;
 
   constructor(name: true | string, init: RequestInit) {
@@ -40,8 +40,10 @@ export class ModelCache {
       if (stored) return stored;
     }
     response ??= await this.#request(url);
-    if (response.ok)
+    if (response.ok) {
       this.#fresh.push({ url, headers: response.headers, body: quietly(() => response.clone().blob()) });
+      this.#refuseMixture();
+    }
     return response;
   }
 
@@ -65,10 +67,10 @@ export class ModelCache {
   /** Nothing if the entry is to be used. */
   async #newerThan(entry: Response, url: URL): Promise<Response | undefined> {
     if (this.#fresh.length > 0) return this.#revalidate(entry, url);
-    let timer: ReturnType<typeof setTimeout> | undefined;
+    let cancelTimeout = () => {};
     try {
       const response = await new Promise<Response | undefined>((resolve, reject) => {
-        timer = setTimeout(reject, REVALIDATION_MILLISECONDS);
+        cancelTimeout = startTimeout(reject, REVALIDATION_MILLISECONDS);
         this.#revalidate(entry, url).then(resolve, reject);
       });
       const isOutage = response && (response.status >= 500 || response.status === 429);
@@ -76,10 +78,19 @@ export class ModelCache {
     } catch {
       // There is no network.
     } finally {
-      clearTimeout(timer);
+      cancelTimeout();
     }
     this.#hasTrusted = true;
+    this.#refuseMixture();
     return undefined;
+  }
+
+  /** A graph with weights of another version would give wrong results and no error. */
+  #refuseMixture(): void {
+    if (this.#hasTrusted && this.#fresh.length > 0)
+      throw new Error(
+        "The server sent only some of the model's files, and the stored ones may be older. Try again.",
+      );
   }
 
   async #revalidate(entry: Response, url: URL): Promise<Response | undefined> {
@@ -118,15 +129,15 @@ function isSameVersion(response: Response, entry: Response): boolean {
   const name = VALIDATORS.map(([name]) => name).find((name) => response.headers.has(name));
   if (!name || response.headers.get(name) !== entry.headers.get(name)) return false;
   // A date counts only seconds, and some hosts give every file the same one.
-  return name === "ETag" || announcedLength(response) === announcedLength(entry);
+  const [length, earlier] = [response.headers.get("Content-Length"), entry.headers.get(SENT_LENGTH_HEADER)];
+  return name === "ETag" || !length || !earlier || length === earlier;
 }
 
 async function entryOf(body: Blob, given: Headers): Promise<Response> {
   const headers = new Headers({ "Content-Length": String(body.size), [DIGEST_HEADER]: await digestOf(body) });
-  for (const [name] of VALIDATORS) {
-    const value = given.get(name);
-    if (value) headers.set(name, value);
-  }
+  const keep = (name: string, as = name) => given.has(name) && headers.set(as, given.get(name) as string);
+  for (const [name] of VALIDATORS) keep(name);
+  keep("Content-Length", SENT_LENGTH_HEADER);
   return new Response(body, { headers });
 }
 
@@ -139,8 +150,11 @@ async function intactCopy(entry: Response): Promise<Response | undefined> {
 
 async function digestOf(body: Blob): Promise<string> {
   const hash = async (blob: Blob) => crypto.subtle.digest("SHA-256", await blob.arrayBuffer());
-  const blocks: ArrayBuffer[] = [];
-  for (let start = 0; start < body.size; start += DIGEST_BLOCK_BYTES)
-    blocks.push(await hash(body.slice(start, start + DIGEST_BLOCK_BYTES)));
-  return `1:${btoa(String.fromCharCode(...new Uint8Array(await hash(new Blob(blocks)))))}`;
+  const blocks: Promise<ArrayBuffer>[] = [];
+  for (let start = 0; start < body.size; start += DIGEST_BLOCK_BYTES) {
+    blocks.push(hash(body.slice(start, start + DIGEST_BLOCK_BYTES)));
+    if (blocks.length % BLOCKS_AT_ONCE === 0) await Promise.all(blocks);
+  }
+  const digest = await hash(new Blob(await Promise.all(blocks)));
+  return `1:${btoa(String.fromCharCode(...new Uint8Array(digest)))}`;
 }

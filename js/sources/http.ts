@@ -1,3 +1,8 @@
+import { yieldToEventLoop } from "../environment.js";
+
+/** Copying this much takes a page a millisecond or two. */
+export const BYTES_PER_TASK = 4 << 20;
+
 export function requireOk(response: Response): Response {
   if (response.ok) return response;
   const status = `${response.status} ${response.statusText}`.trim();
@@ -17,12 +22,21 @@ export async function readBody(
   signal: AbortSignal,
   take: (bytes: Uint8Array) => void,
 ): Promise<void> {
+  if (response.bodyUsed) throw new Error("Its body has already been read.");
   // Safari cannot iterate over a stream.
   const reader = response.body?.getReader();
   if (!reader) return;
   const cancel = () => reader.cancel().catch(() => {});
   if (signal.aborted) cancel();
   signal.addEventListener("abort", cancel);
-  for (let next = await reader.read(); !next.done; next = await reader.read()) take(next.value);
+  let bytesInTask = 0;
+  for (let next = await reader.read(); !next.done; next = await reader.read()) {
+    take(next.value);
+    bytesInTask += next.value.length;
+    if (bytesInTask < BYTES_PER_TASK) continue;
+    // What a Blob or the cache has ready would all come in one task, and freeze the page.
+    await yieldToEventLoop();
+    bytesInTask = 0;
+  }
   signal.removeEventListener("abort", cancel);
 }

@@ -32,7 +32,9 @@ export class SourceFiles implements FileSet {
     this.#progress = progress;
     const init = { ...given, signal: this.#closing.signal };
     this.#cache = cache ? new ModelCache(cache, init) : undefined;
-    this.#fetch = (url) => this.#cache?.fetch(url) ?? fetch(url, init);
+    // A hash can be of only one file.
+    const initFor = (url: URL) => (url === this.#origin.address ? init : { ...init, integrity: "" });
+    this.#fetch = (url) => this.#cache?.fetch(url) ?? fetch(url, initFor(url));
   }
 
   get name(): string {
@@ -113,6 +115,7 @@ export class SourceFiles implements FileSet {
   #arriving(answer: Promise<Response>, progress: FileProgress, fail: (cause: unknown) => never): Contents {
     // The load may fail before anything reads this.
     answer.catch(() => {});
+    progress.expect(null);
     return (take) =>
       answer
         .then(async (response) => {

@@ -1,7 +1,9 @@
 // Chooses, fetches and compiles the WebAssembly binary, once for all models.
+import { untilAborted } from "../abort.js";
 import { describeCause } from "../describe.js";
 import { nodeModules } from "../environment.js";
 import { FirecrestError } from "../errors.js";
+import type { LoadOptions } from "../public_types.js";
 import { MISSING_FILE_ADVICE, runtimeFileUrl } from "../runtime.js";
 import { requireOk } from "../sources/http.js";
 
@@ -18,29 +20,46 @@ const RELAXED_SIMD_PROBE = [
 /** Browsers have no class of error for it. */
 const FORBIDDEN_BY_POLICY = /Content Security|CSP|unsafe-eval/i;
 
-const modules = new Map<string, Promise<WebAssembly.Module>>();
+interface Compilation {
+  module: Promise<WebAssembly.Module>;
+  download: AbortController;
+  /** The loads that have wanted it and have not been aborted while they waited. */
+  users: number;
+}
+
+const compilations = new Map<string, Compilation>();
 
 export async function compiledModule(
   edition: Edition,
-  simd: "auto" | InstructionSet = "auto",
-  folder?: string | URL,
+  { simd = "auto", runtimeFolder, signal }: LoadOptions,
 ): Promise<WebAssembly.Module> {
   const instructions = chooseInstructionSet(simd);
-  const url = runtimeFileUrl(edition === "lean" ? instructions : `full-${instructions}`, folder);
-  let module = modules.get(url);
-  if (!module) {
-    module = compile(new URL(url)).catch((cause) => {
-      // The next load tries again.
-      modules.delete(url);
-      const advice = FORBIDDEN_BY_POLICY.test(String(cause))
-        ? "Add 'wasm-unsafe-eval' to the script-src of the Content-Security-Policy."
-        : MISSING_FILE_ADVICE;
-      const message = `The runtime ${url} could not be loaded: ${describeCause(cause).replace(/\.?\s*$/, ".")} ${advice}`;
-      throw new FirecrestError("UNAVAILABLE", message, { cause });
-    });
-    modules.set(url, module);
+  const url = runtimeFileUrl(edition === "lean" ? instructions : `full-${instructions}`, runtimeFolder);
+  const compilation = compilations.get(url) ?? startCompiling(url);
+  compilations.set(url, compilation);
+  compilation.users++;
+  try {
+    return await untilAborted(compilation.module, signal);
+  } catch (error) {
+    // The next load tries again, also after a download that has stalled.
+    if (--compilation.users === 0) {
+      compilations.delete(url);
+      compilation.download.abort();
+    }
+    throw error;
   }
-  return module;
+}
+
+function startCompiling(url: string): Compilation {
+  const download = new AbortController();
+  const module = compile(new URL(url), download.signal).catch((cause) => {
+    const advice = FORBIDDEN_BY_POLICY.test(String(cause))
+      ? "Add 'wasm-unsafe-eval' to the script-src of the Content-Security-Policy."
+      : MISSING_FILE_ADVICE;
+    const fault = `The runtime ${url} could not be loaded: ${describeCause(cause).replace(/\.?\s*$/, ".")}`;
+    throw new FirecrestError("UNAVAILABLE", `${fault} ${advice}`, { cause });
+  });
+  return { module, download, users: 0 };
 }
 
 function chooseInstructionSet(simd: "auto" | InstructionSet): InstructionSet {
@@ -53,10 +72,10 @@ function chooseInstructionSet(simd: "auto" | InstructionSet): InstructionSet {
   throw new FirecrestError("UNAVAILABLE", 'This JavaScript engine has no relaxed SIMD; use simd: "auto".');
 }
 
-async function compile(url: URL): Promise<WebAssembly.Module> {
+async function compile(url: URL, signal: AbortSignal): Promise<WebAssembly.Module> {
   const fs = url.protocol === "file:" && nodeModules()?.("node:fs");
   if (fs) return WebAssembly.compile(fs.readFileSync(url));
-  const { body } = requireOk(await fetch(url));
+  const { body } = requireOk(await fetch(url, { signal }));
   // Streaming compilation insists on a content type that many servers do not send.
   return WebAssembly.compileStreaming(
     new Response(body, { headers: { "Content-Type": "application/wasm" } }),

@@ -1,5 +1,6 @@
 // The workers behind one instance's thread pool.
 import type { GlueThreads } from "firecrest:glue";
+import { startTimeout } from "../timeout.js";
 import { type SpawnedWorker, spawnWorker } from "../worker/spawn.js";
 
 /** A worker can fail to start without any event, as under some content policies. */
@@ -32,11 +33,11 @@ export class Threads {
 
   async #startWorker(url: string): Promise<void> {
     const worker = spawnWorker(url, "em-pthread");
-    let timer: ReturnType<typeof setTimeout> | undefined;
+    let cancelTimeout = () => {};
     try {
       await new Promise((resolve, reject) => {
         this.#workers.set(worker, reject);
-        timer = setTimeout(reject, START_TIMEOUT_MILLISECONDS);
+        cancelTimeout = startTimeout(reject, START_TIMEOUT_MILLISECONDS);
         this.#glue.loadWasmModuleToWorker(worker).then(resolve, reject);
         // The glue's handler throws where nobody can catch it. A trap in a thread fails the run anyway.
         worker.onerror = (event) => {
@@ -49,7 +50,7 @@ export class Threads {
     } catch {
       this.#terminateWorker(worker);
     } finally {
-      clearTimeout(timer);
+      cancelTimeout();
     }
   }
 

@@ -13,7 +13,7 @@ export function serveModel(port: Port): void {
   const owner = new Channel<WorkerMethods, OwnerMethods>(port);
   const takers = new Map<FileKey, (bytes: Uint8Array) => void>();
   let engine: Engine;
-  let running: AbortController | undefined;
+  let running = new AbortController();
 
   const streamOf =
     (file: FileKey, opening?: Promise<void>): Stream =>
@@ -40,6 +40,7 @@ export function serveModel(port: Port): void {
       engine = await loadInline({
         settings,
         files,
+        signal: running.signal,
         binary: (edition) => owner.call("binary", edition),
         onPhase: (phase) => owner.notify("onPhase", phase),
       });
@@ -50,7 +51,7 @@ export function serveModel(port: Port): void {
       running = new AbortController();
       return engine.run({ ...request, gpuOutputs: new Map(), signal: running.signal });
     },
-    abort: () => running?.abort(),
+    abort: () => running.abort(),
     reset: () => engine.reset(),
     stats: () => engine.stats(),
     dispose: () => engine.dispose(),

@@ -1,7 +1,13 @@
+import { nodeModules } from "../environment.js";
 import { FirecrestError } from "../errors.js";
 import { Channel } from "./channel.js";
 import type { OwnerMethods, WorkerMethods } from "./protocol.js";
 import { type SpawnedWorker, spawnWorker } from "./spawn.js";
+
+/** Chromium never frees a worker that is terminated while its own workers are ending. */
+const THREADS_ENDING_MILLISECONDS = 1000;
+
+const disposed = () => new FirecrestError("DISPOSED", "The model has been disposed.");
 
 /** A model's worker, from outside. Once it has died, every call rejects. */
 export class ModelWorker {
@@ -35,7 +41,14 @@ export class ModelWorker {
     }
   }
 
-  async terminate(reason = new FirecrestError("DISPOSED", "The model has been disposed.")): Promise<void> {
+  /** Terminates a worker that may have had threads. */
+  async retire(): Promise<void> {
+    if (nodeModules()) return this.terminate();
+    this.channel.close(disposed());
+    setTimeout(() => this.terminate(), THREADS_ENDING_MILLISECONDS);
+  }
+
+  async terminate(reason = disposed()): Promise<void> {
     this.channel.close(reason);
     await this.#worker.terminate();
   }

@@ -13,7 +13,7 @@ export interface WorkerMethods {
   /** The next piece of a file that the owner is sending. */
   take(file: FileKey, bytes: Uint8Array): void;
   run(request: Pick<RunRequest, "inputs" | "outputs" | "profile">): Promise<RunResult>;
-  /** Of the run in progress. */
+  /** Of the load or the run in progress. */
   abort(): void;
   reset(): Promise<void>;
   stats(): Promise<Stats>;

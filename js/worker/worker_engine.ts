@@ -45,6 +45,6 @@ export class WorkerEngine implements Engine {
 
   async dispose(): Promise<void> {
     await this.worker.call("dispose").catch(() => {});
-    await this.worker.terminate();
+    await (this.facts.threads > 1 ? this.worker.retire() : this.worker.terminate());
   }
 }

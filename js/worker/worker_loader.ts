@@ -2,14 +2,14 @@ import { untilAborted } from "../abort.js";
 import type { Engine, LoadRequest } from "../engine/engine.js";
 import { loadInline } from "../engine/inline_loader.js";
 import { yieldToEventLoop } from "../environment.js";
+import { BYTES_PER_TASK } from "../sources/http.js";
 import type { Contents } from "../sources/reader.js";
+import { startTimeout } from "../timeout.js";
 import { ModelWorker } from "./model_worker.js";
 import { WorkerEngine } from "./worker_engine.js";
 
 /** Counted from when the binary has come, which is many times larger than the worker's script. */
 const START_TIMEOUT_MILLISECONDS = 5000;
-/** Copying this much takes a page a millisecond or two. */
-const PIECE_BYTES = 4 << 20;
 
 /** Loads a model in a worker of its own, or on this thread if none starts. */
 export async function loadInWorker(request: LoadRequest): Promise<Engine> {
@@ -26,7 +26,8 @@ export async function loadInWorker(request: LoadRequest): Promise<Engine> {
   try {
     return new WorkerEngine(worker, await untilAborted(serveLoad(worker, request), signal));
   } catch (error) {
-    await worker.terminate();
+    worker.channel.notify("abort");
+    await worker.retire();
     throw error;
   } finally {
     // They hold the sources.
@@ -41,16 +42,16 @@ async function startWorker({ settings, binary, signal }: LoadRequest) {
   } catch {
     return undefined;
   }
-  const greeting = worker.call("greet").catch(() => undefined);
-  let answer: Awaited<typeof greeting>;
-  let timer: ReturnType<typeof setTimeout> | undefined;
+  let answer: { hasWebGpu: boolean } | undefined;
+  const timeout = binary("lean")
+    .catch(() => {})
+    .then(() => startTimeout(() => worker.terminate(), START_TIMEOUT_MILLISECONDS));
   try {
-    await untilAborted(binary("lean"), signal);
-    timer = setTimeout(() => worker.terminate(), START_TIMEOUT_MILLISECONDS);
+    const greeting = worker.call("greet").catch(() => undefined);
     answer = await untilAborted(greeting, signal);
     return answer && { worker, ...answer };
   } finally {
-    clearTimeout(timer);
+    timeout.then((cancel) => cancel());
     if (!answer) worker.terminate();
   }
 }
@@ -88,8 +89,8 @@ function serveLoad(worker: ModelWorker, { settings, files, binary, onPhase }: Lo
 /** Each piece has a buffer of its own. The caller's bytes, or those of a stream of theirs, must stay theirs. */
 async function copyPieces(contents: Contents, take: (bytes: Uint8Array) => void): Promise<void> {
   if (typeof contents === "function") return contents((bytes) => take(new Uint8Array(bytes)));
-  for (let offset = 0; offset < contents.size; offset += PIECE_BYTES) {
-    const piece = new Uint8Array(Math.min(PIECE_BYTES, contents.size - offset));
+  for (let offset = 0; offset < contents.size; offset += BYTES_PER_TASK) {
+    const piece = new Uint8Array(Math.min(BYTES_PER_TASK, contents.size - offset));
     contents.read(offset, piece);
     take(piece);
     await yieldToEventLoop();

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { after, test } from "node:test";
+import { gzipSync } from "node:zlib";
 import { chromium } from "playwright-core";
 import { ensureChromium, repositoryRoot, sha256 } from "../../tools/setup/index.mjs";
 import { serverWith } from "./support/fixtures.mjs";
@@ -111,6 +112,22 @@ test("a new graph never runs on stored weights that could not be checked", async
   host.files["/model"] = externalDataModel("./data");
   host.faults["/data"] = (response) => response.destroy();
   assert.deepEqual(await run(), ["EXTERNAL_DATA", "/model"]);
+});
+
+test("a graph that could not be checked never runs on downloaded weights", async (t) => {
+  const { host, page, run } = await openSite(t);
+  await page.evaluate(async () => (await caches.open("firecrest")).delete("/data"));
+  host.files["/data"] = OTHER_OFFSETS;
+  host.faults["/model"] = (response) => response.writeHead(503).end();
+  assert.deepEqual(await run(), ["EXTERNAL_DATA", "/data"]);
+});
+
+test("another origin's compressed file is recognised by its date", async (t) => {
+  const { host, run } = await openSite(t, { isElsewhere: true });
+  host.files = { "/model": gzipSync(MODEL), "/data": gzipSync(OFFSETS) };
+  host.headersOf = () => ({ "Last-Modified": new Date(0).toUTCString(), "Content-Encoding": "gzip" });
+  assert.deepEqual(await run(), [FIRST, "/model", "/data"]);
+  assert.deepEqual(await run(), [FIRST]);
 });
 
 test("what is no model does not replace a stored one", async (t) => {

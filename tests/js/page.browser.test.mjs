@@ -110,13 +110,23 @@ test("where a policy forbids workers, a model runs on one thread", async (t) => 
   assert.equal(await rotate(page, { threads: 2 }), 1);
 });
 
-test("dispose ends a model's worker and its threads", async (t) => {
+test("dispose ends a model's worker and its threads, time after time", { timeout: 120_000 }, async (t) => {
   const { page } = await openPage(t);
-  const model = await page.evaluateHandle(() => firecrest.load("models/rotation.onnx", { threads: 2 }));
-  const ends = page.workers().map((worker) => worker.waitForEvent("close"));
-  assert.equal(ends.length, 2);
-  await Promise.all([...ends, model.evaluate((model) => model.dispose())]);
-  assert.deepEqual(page.workers(), []);
+  const ends = [];
+  page.on("worker", (worker) => ends.push(worker.waitForEvent("close", { timeout: 0 })));
+  for (let round = 0; round < 6; round++) assert.equal(await rotate(page, { threads: 3 }), 3);
+  assert.equal((await Promise.all(ends)).length, 18);
+});
+
+test("after a download of the binary has stalled and been aborted, the next load starts another", async (t) => {
+  const { page } = await openPage(t);
+  await page.route("**/*.wasm", () => page.evaluate(() => controller.abort()), { times: 1 });
+  const code = await page.evaluate(() => {
+    globalThis.controller = new AbortController();
+    return firecrest.load("models/rotation.onnx", { signal: controller.signal }).catch(({ code }) => code);
+  });
+  assert.equal(code, "ABORTED");
+  assert.equal(await rotate(page, {}), 1);
 });
 
 test("more models come and go than a page could hold at once", async (t) => {

@@ -1,4 +1,6 @@
 import assert from "node:assert/strict";
+import { createHash } from "node:crypto";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { gzipSync } from "node:zlib";
 import { load } from "firecrest";
@@ -19,7 +21,12 @@ for (const worker of [false, true]) {
     return reports;
   }
   const totalsUnderway = (reports) => [
-    ...new Set(reports.filter(({ loaded }) => loaded < SIZE).map(({ total }) => total)),
+    ...new Set(
+      reports
+        .slice(1)
+        .filter(({ loaded }) => loaded < SIZE)
+        .map(({ total }) => total),
+    ),
   ];
   const where = worker ? "in a worker" : "inline";
 
@@ -55,6 +62,21 @@ for (const worker of [false, true]) {
     assert.equal(hidden.at(-1).total, SIZE);
   });
 
+  test(`${where}, a .crest file is ready even if its response never ends`, async (t) => {
+    const golden = (name) => readFileSync(new URL(`golden/${name}`, import.meta.url));
+    const [main, part] = [golden("version1.crest"), golden("version1.crest.part2")];
+    const { url } = await serverWith(t, {
+      "/version1.crest": main,
+      "/version1.crest.part2": (response) => response.write(part),
+    });
+    const size = main.length + part.length;
+    assert.deepEqual((await reportsOf(t, `${url}/version1.crest`)).at(-1), {
+      phase: "ready",
+      loaded: size,
+      total: size,
+    });
+  });
+
   test(`${where}, external data counts, and gets the options of fetch`, async (t) => {
     const model = externalDataModel("data");
     const guarded = (bytes) => (response, request) =>
@@ -77,6 +99,18 @@ for (const worker of [false, true]) {
     }
   });
 }
+
+test("a hash is checked against the model's own file", async (t) => {
+  const model = externalDataModel("data");
+  const { url } = await serverWith(t, { "/model": model, "/data": OFFSETS });
+  const hashOf = (bytes) => ({ integrity: `sha256-${createHash("sha256").update(bytes).digest("base64")}` });
+  await loadFor(t, `${url}/model`, { fetch: hashOf(model) });
+  await assert.rejects(load(`${url}/model`, { fetch: hashOf(OFFSETS) }), failure("READ_FAILED"));
+  await assert.rejects(
+    load(`${url}/model`, { fetch: hashOf(model), cache: true }),
+    failure("INVALID_ARGUMENT"),
+  );
+});
 
 test("cache changes nothing where there is no Cache Storage", async (t) => {
   const { url, requests } = await serverWith(t, { "/model": BYTES });
