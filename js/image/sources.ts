@@ -6,13 +6,16 @@ import type { Box, Pixels } from "./types.js";
 
 type Size = [width: number, height: number];
 
+/** The longest side of a canvas that every browser has. Past its limit, Chromium's is blank and says nothing. */
+const CANVAS_SIDE = 4096;
+
 /** A source that is ready to be read. */
 export interface Picture {
   width: number;
   height: number;
   /**
    * Pixels, and the part of them that shows the region. Where the source goes through a canvas, that resizes
-   * it to `size`.
+   * it to `size`, if it can be that large.
    */
   read(region: Box, size?: Size): [Pixels, Box];
 }
@@ -59,11 +62,11 @@ export function decode(blob: Blob): Promise<ImageBitmap> {
     const message = "Only browsers decode image files. Decode it first, and pass { data, width, height }.";
     throw new FirecrestError("UNAVAILABLE", message);
   }
+  const fault = blob.type.startsWith("image/svg")
+    ? "is an SVG, which this browser draws only as an <img>"
+    : "is no image that this browser decodes";
   return createImageBitmap(blob).catch((cause) =>
-    refuse(
-      `The file (${blob.size} bytes, type "${blob.type}") is no image that this browser decodes.`,
-      cause,
-    ),
+    refuse(`The file (${blob.size} bytes, type "${blob.type}") ${fault}.`, cause),
   );
 }
 
@@ -78,18 +81,40 @@ export function pictureOf(source: unknown): Picture {
     width,
     height,
     read([left, top, right, bottom], size) {
-      const [toWidth, toHeight] = size ?? [right - left, bottom - top];
+      const resizes = size !== undefined && Math.max(...size) <= CANVAS_SIDE;
+      const [toWidth, toHeight] = resizes ? size : [right - left, bottom - top];
       const [scaleX, scaleY] = [toWidth / (right - left), toHeight / (bottom - top)];
       // The whole source is placed, since browsers disagree on a part of one that is turned or has a density.
-      const pixels = draw(source, toWidth, toHeight, Boolean(size), [
-        -left * scaleX,
-        -top * scaleY,
-        width * scaleX,
-        height * scaleY,
-      ]);
+      const pixels = inTiles(toWidth, toHeight, (x, y, ...tile) =>
+        draw(source, ...tile, resizes, [
+          -left * scaleX - x,
+          -top * scaleY - y,
+          width * scaleX,
+          height * scaleY,
+        ]),
+      );
       return [pixels, [0, 0, toWidth, toHeight]];
     },
   };
+}
+
+/** Puts an RGBA image together from parts that each fit a canvas. */
+function inTiles(
+  width: number,
+  height: number,
+  tileAt: (x: number, y: number, ...size: Size) => Pixels,
+): Pixels {
+  if (Math.max(width, height) <= CANVAS_SIDE) return tileAt(0, 0, width, height);
+  const data = new Uint8Array(width * height * 4);
+  for (let y = 0; y < height; y += CANVAS_SIDE) {
+    for (let x = 0; x < width; x += CANVAS_SIDE) {
+      const tile = tileAt(x, y, Math.min(width - x, CANVAS_SIDE), Math.min(height - y, CANVAS_SIDE));
+      const length = tile.width * 4;
+      for (let row = 0; row < tile.height; row++)
+        data.set(tile.data.subarray(row * length, (row + 1) * length), ((y + row) * width + x) * 4);
+    }
+  }
+  return { data, width, height };
 }
 
 function draw(

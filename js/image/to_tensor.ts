@@ -32,16 +32,16 @@ function convert(picture: Picture, options: ToTensorOptions): ImageTensor {
   const { dtype = "float32", channels = "rgb", background = 255, padding = 0 } = options;
   const region = clipRegion(picture.width, picture.height, options.region);
   const [x, y] = planAxes(region[2] - region[0], region[3] - region[1], options);
-  const [pixels, part] = picture.read(region, options.filter === "canvas" ? [x.to, y.to] : undefined);
-  // What is left to do after the canvas.
-  const axes: [Axis, Axis] = [
-    { ...x, from: part[2] - part[0] },
-    { ...y, from: part[3] - part[1] },
-  ];
   const depth = SHIFTS[channels].length;
   const shape = options.layout === "nhwc" ? [1, y.size, x.size, depth] : [1, depth, y.size, x.size];
   try {
     const data = new (dtype === "uint8" ? Uint8Array : Float32Array)(depth * y.size * x.size);
+    const [pixels, part] = picture.read(region, options.filter === "canvas" ? [x.to, y.to] : undefined);
+    // What is left to do after the canvas.
+    const axes: [Axis, Axis] = [
+      { ...x, from: part[2] - part[0] },
+      { ...y, from: part[3] - part[1] },
+    ];
     const readRow = rowReader(pixels, part, packColor(background));
     writeChannels(resample(readRow, axes, packColor(padding), options), data, options);
     const placement = {

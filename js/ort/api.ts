@@ -1,4 +1,4 @@
-// What `onnxruntime-common` exports, under the same names.
+// What `onnxruntime-common` exports, under the same names, and the one function that `onnxruntime-node` adds.
 export * from "./backend.js";
 export * from "./env.js";
 export type * from "./image_options.js";

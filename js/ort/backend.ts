@@ -52,3 +52,12 @@ export interface Backend {
 export function registerBackend(name: string, backend: Backend, priority: number): void {
   addBackend(name, backend, priority);
 }
+
+/** As in `onnxruntime-node`: the execution providers, and whether each comes with this package. */
+export function listSupportedBackends(): { name: string; bundled: boolean }[] {
+  return [
+    { name: "cpu", bundled: true },
+    // In Node it needs the package "webgpu".
+    { name: "webgpu", bundled: false },
+  ];
+}

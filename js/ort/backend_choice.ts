@@ -54,7 +54,8 @@ export async function chooseBackend(options: Options): Promise<HandlerFactory> {
 }
 
 /** In the order in which to try them. */
-function providersOf({ executionProviders: listed = [] }: Options): Provider[] {
+function providersOf({ executionProviders }: Options): Provider[] {
+  const listed = executionProviders ?? [];
   if (!Array.isArray(listed)) throw new TypeError("The option executionProviders must be an array.");
   const providers: Provider[] = listed.map((each) => (typeof each === "string" ? { name: each } : each));
   // To ONNX Runtime the CPU is what takes the rest, wherever it is listed.

@@ -43,7 +43,8 @@ export function loadOptionsOf(options: Options): LoadOptions {
   };
 }
 
-function externalDataOf({ externalData = [] }: Options): Map<string, Source> {
+function externalDataOf(options: Options): Map<string, Source> {
+  const externalData = options.externalData ?? [];
   if (!Array.isArray(externalData)) throw new TypeError("The option externalData must be an array.");
   const sources = new Map<string, Source>();
   for (const file of externalData) {

@@ -176,6 +176,17 @@ describe("run", () => {
     assert.match(await succeeds("run", "data:rare#1.onnx", "--range", "x=100"), /\[1, 1\]/);
   });
 
+  test("inputs that do not fit each other are listed in plain sentences", async (t) => {
+    const model = modelOf({
+      nodes: [node("Add", ["a", "b"], "y")],
+      inputs: [value("a", ["n"]), value("b", ["m"])],
+      outputs: [value("y", ["k"])],
+    });
+    const { fails } = npxWith(t, { "m.onnx": model });
+    const sentences = /\. "a" has shape \[2\]; [^\\]+\. "b" has shape \[3\]/;
+    await fails(sentences, "run", "m.onnx", "--dim", "n=2", "--dim", "m=3");
+  });
+
   test("a failure names its cause and writes nothing", async (t) => {
     const { fails, folder } = npxWith(t, {
       "m.onnx": layersModel(),

@@ -130,6 +130,30 @@ test("the canvas filter puts a region where the others do", async (t) => {
   assert.equal(exact.isBright.filter(Boolean).length, 3 * 16 * 8 - 2 * 8 * 4);
 });
 
+test("an image that is larger than any canvas gives the values of its pixels", async (t) => {
+  const page = await openPage(t);
+  for (const [width, height, options] of [
+    [70000, 2, {}],
+    [3, 70000, { region: [1, 5, 3, 69000] }],
+    // Resized, it would be 89600 wide.
+    [4000, 10, { width: 224, height: 224, fit: "crop", filter: "canvas" }],
+  ]) {
+    const isSame = await page.evaluate(
+      async ([width, height, options]) => {
+        const data = new Uint8ClampedArray(width * height * 4).map((_, at) =>
+          at % 4 === 3 ? 255 : at % 251,
+        );
+        const pixels = new ImageData(data, width);
+        const expected = await toTensor(pixels, options);
+        const drawn = await toTensor(await createImageBitmap(pixels), options);
+        return expected.data.every((value, at) => value === drawn.data[at]);
+      },
+      [width, height, options],
+    );
+    assert.ok(isSame, `${width} by ${height}`);
+  }
+});
+
 test("a photograph is turned upright, as an element and as a file", async (t) => {
   const page = await openPage(t);
   const results = await page.evaluate(async () => {
@@ -178,6 +202,7 @@ test("a source that cannot be read says why, and spoils no later call", async (t
       video: await refusalOf(document.createElement("video")),
       empty: await refusalOf(new OffscreenCanvas(0, 3)),
       text: await refusalOf(new Blob(["<html>"], { type: "text/html" })),
+      drawing: await refusalOf(new Blob(["<svg/>"], { type: "image/svg+xml" })),
       element: await refusalOf(document.body),
       later: await refusalOf(await imageAt("turned.jpg")),
     };
@@ -192,6 +217,7 @@ test("a source that cannot be read says why, and spoils no later call", async (t
     video: /^INVALID_ARGUMENT: The video has no frame/,
     empty: /^INVALID_ARGUMENT: The canvas is 0 by 3/,
     text: /^INVALID_ARGUMENT: .*6 bytes, type "text\/html"/,
+    drawing: /^INVALID_ARGUMENT: .*SVG.*<img>/,
     element: /^INVALID_ARGUMENT: .*HTMLBodyElement/,
     later: /^accepted$/,
   })) {

@@ -40,8 +40,27 @@ async function watchedOrt(t) {
 }
 
 test("the exports are those of ONNX Runtime Web, by name and as the default", async () => {
-  await sameOnBoth((ort) => [Object.keys(ort).sort(), Object.keys(ort.default).sort()]);
+  const namesOf = (api) =>
+    Object.keys(api)
+      .filter((name) => name !== "listSupportedBackends")
+      .sort();
+  await sameOnBoth((ort) => [namesOf(ort), namesOf(ort.default)]);
   assert.equal(ours.default.Tensor, ours.Tensor);
+});
+
+test("listSupportedBackends, of onnxruntime-node, marks as bundled only what needs no other package", () => {
+  assert.deepEqual(ours.listSupportedBackends(), [
+    { name: "cpu", bundled: true },
+    { name: "webgpu", bundled: false },
+  ]);
+});
+
+test("an option that is null is as if absent", async (t) => {
+  const names = ["executionProviders", "externalData", "freeDimensionOverrides", "preferredOutputLocation"];
+  const options = Object.fromEntries(names.map((name) => [name, null]));
+  await sameOnBoth(
+    async (ort) => (await (await sessionFor(t, ort, MODEL, options)).run(feedsOf(ort))).sum.data,
+  );
 });
 
 test("a session runs inline on the CPU by default, and ORT's own settings do no harm", async (t) => {

@@ -74,7 +74,7 @@ test("every type and value of onnxruntime-common has one here that can take its 
     import * as ours from "firecrest/ort";
     import * as theirs from "onnxruntime-common";
     const asTheirs: typeof theirs = ours;
-    const asOurs: Omit<typeof ours, "default"> = theirs;
+    const asOurs: Omit<typeof ours, "default" | "listSupportedBackends"> = theirs;
     ${types.map(comparison).join("")}`;
   const packages = { firecrest: repositoryRoot, "onnxruntime-common": COMMON };
   assertCompiles(t, { "compare.mts": source }, packages, { module: "nodenext", lib: ["es2023", "dom"] });

@@ -74,8 +74,10 @@ async function execute(received, sent) {
     const outputs = model.outputs.flatMap((output) => sendValue(output, results[output.name], sent));
     return { ...reply, outputs };
   } catch (cause) {
+    // The program would print the line breaks between the inputs' shapes as escapes.
+    const reason = /** @type {Error} */ (cause).message.replace(/\.?\n {2}/g, ". ");
     // An error of `load` names the file already.
-    throw new Error(`Cannot run ${request.model}: ${/** @type {Error} */ (cause).message}`, { cause });
+    throw new Error(`Cannot run ${request.model}: ${reason}`, { cause });
   } finally {
     await model.dispose();
   }
