@@ -14,6 +14,11 @@ export function describeValue(value: unknown): string {
   return `${/^[AEIO]/.test(name) ? "an" : "a"} ${name}`;
 }
 
+/** Likewise, but an array by its items. */
+export function describeList(value: unknown): string {
+  return Array.isArray(value) ? `[${value.map(describeValue).join(", ")}]` : describeValue(value);
+}
+
 export function describeShape(shape: readonly unknown[]): string {
   return `[${shape.map(String).join(", ")}]`;
 }

@@ -9,6 +9,7 @@ export type {
   GpuBuffer,
   GpuDevice,
   GpuTensor,
+  InstructionSet,
   LoadOptions,
   LoadPhase,
   LoadProgress,

@@ -9,7 +9,7 @@ import { Progress } from "./progress.js";
 import type { LoadOptions, Model, Source } from "./public_types.js";
 import { runtimeFileUrl } from "./runtime.js";
 import { SourceFiles } from "./sources/source_files.js";
-import { compiledModule, type Edition } from "./wasm/binary.js";
+import { chooseInstructionSet, compiledModule, type Edition } from "./wasm/binary.js";
 import { loadInWorker } from "./worker/worker_loader.js";
 
 /**
@@ -51,7 +51,7 @@ export async function load(source: Source, options: LoadOptions = {}): Promise<M
     engine = await (prefersWorker ? loadInWorker : loadInline)(request);
     await files.keepInCache(signal);
     progress.enter("ready");
-    return new QueuedModel(engine);
+    return new QueuedModel(engine, chooseInstructionSet(checked.simd));
   } catch (error) {
     await engine?.dispose();
     throw withFileName(error, files.name);

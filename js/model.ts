@@ -3,7 +3,16 @@ import type { Engine, RunResult } from "./engine/engine.js";
 import { FirecrestError } from "./errors.js";
 import { copyValue, findGpuOutputs, findOutputs, orderFeeds } from "./feeds.js";
 import { checkRunOptions } from "./options.js";
-import type { Backend, Feeds, Model, RunOptions, Signature, Stats, StepProfile } from "./public_types.js";
+import type {
+  Backend,
+  Feeds,
+  InstructionSet,
+  Model,
+  RunOptions,
+  Signature,
+  Stats,
+  StepProfile,
+} from "./public_types.js";
 import { isOnGpu } from "./tensor_checks.js";
 
 /** Threads are never collected while they run, and they hold the model's memory. */
@@ -26,7 +35,10 @@ export class QueuedModel implements Model {
   #lastCall: Promise<unknown> = Promise.resolve();
   #disposal: Promise<void> | undefined;
 
-  constructor(engine: Engine) {
+  constructor(
+    engine: Engine,
+    readonly simd: InstructionSet,
+  ) {
     this.#engine = engine;
     const { inputs, outputs, state, backend, threads } = engine.facts;
     this.inputs = freeze(inputs);

@@ -11,6 +11,9 @@ export type Source = string | URL | ArrayBufferLike | ArrayBufferView | Blob | R
 /** Where steps run. `"reference"` is the plain kernels, which are slow and serve to check the others. */
 export type Backend = "cpu" | "webgpu" | "reference";
 
+/** The WebAssembly SIMD that a binary uses. */
+export type InstructionSet = "baseline" | "relaxed";
+
 /** WebGPU's type of this name, where the project has types for it. */
 type WebGpuType<Name extends string> =
   typeof globalThis extends Record<Name, { prototype: infer Instance }> ? Instance : object;
@@ -49,7 +52,7 @@ export interface LoadOptions {
    */
   state?: boolean | Readonly<Record<string, string>> | undefined;
   /** The instruction set. The default, `"auto"`, uses relaxed SIMD where the engine has it. */
-  simd?: "auto" | "baseline" | "relaxed" | undefined;
+  simd?: "auto" | InstructionSet | undefined;
   /** Aborts the loading. */
   signal?: AbortSignal | undefined;
   /** Hears of the bytes that arrive, and of each phase. If it throws, the load fails. */
@@ -175,6 +178,7 @@ export interface Model extends AsyncDisposable {
   readonly device: GpuDevice | undefined;
   /** The threads that it really has, which may be fewer than were asked for. */
   readonly threads: number;
+  readonly simd: InstructionSet;
   /** Whether it really runs in a worker of its own. */
   readonly worker: boolean;
 

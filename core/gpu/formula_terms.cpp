@@ -30,6 +30,7 @@ Term fold_inputs(const Operator& op, Recording& recording) {
 Term follow_chain(const Operator& op, Recording& recording) {
   const FormulaChain chain = is_activated(op) ? FormulaChain::read(op.attributes(), 1) : FormulaChain::of(op);
   std::vector<Term> values;
+  values.reserve(chain.input_count);
   for (size_t index = 0; index < chain.input_count; ++index)
     values.push_back(op.optional_input(index) ? Term::input(index) : Term());
   values.insert(values.end(), chain.scalars.begin(), chain.scalars.end());

@@ -1,7 +1,7 @@
 // Where an image lies in its tensor, and the way back. Sizes round as in torchvision and Ultralytics, since a
 // shift of one pixel changes a model's scores.
-import { describeValue } from "../describe.js";
-import { describeList, refuse } from "./options.js";
+import { describeList, describeValue } from "../describe.js";
+import { refuse } from "../option_rules.js";
 import type { Box, ImageTensor, ToTensorOptions } from "./types.js";
 
 /** One direction of the tensor. */

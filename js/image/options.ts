@@ -1,13 +1,6 @@
-// Checks the options of both conversions, which plain JavaScript can fill with anything.
-import { classOf, describeValue } from "../describe.js";
-import { FirecrestError } from "../errors.js";
+// The options of both conversions.
+import { check, oneOf, type Rule, refuse } from "../option_rules.js";
 import type { Color, PixelFormat, ToImageDataOptions, ToTensorOptions } from "./types.js";
-
-type Rule = readonly [expected: string, accepts: (value: unknown) => boolean];
-
-export function refuse(message: string, cause?: unknown): never {
-  throw new FirecrestError("INVALID_ARGUMENT", message, cause ? { cause } : undefined);
-}
 
 export function isSize(value: unknown): value is number {
   return Number.isSafeInteger(value) && Number(value) > 0;
@@ -19,10 +12,6 @@ function isListOf(value: unknown, lengths: number[], accepts: (item: number) => 
 
 const isByte = (value: number) => Number.isInteger(value) && value >= 0 && value <= 255;
 const isColor = (value: unknown, lengths = [1, 3]) => isListOf([value].flat(), lengths, isByte);
-
-function oneOf(...choices: unknown[]): Rule {
-  return [`one of ${choices.map(describeValue).join(", ")}`, (value) => choices.includes(value)];
-}
 
 // No canvas is larger, and the tables of a far longer side would exhaust the heap.
 const size: Rule = ["a whole number from 1 to 65535", (value) => isSize(value) && value <= 65535];
@@ -38,25 +27,6 @@ const formatRules = (): Record<keyof PixelFormat, Rule> => ({
     (value) => isListOf([value].flat(), [1, 3], (item) => Number.isFinite(item) && item !== 0),
   ],
 });
-
-/** Returns a copy, so that changes to the caller's object have no effect while a file is decoded. */
-function check<Options>(call: string, options: unknown, rules: Record<keyof Options, Rule>): Options {
-  if (classOf(options) !== "Object")
-    refuse(`The options of ${call} are ${describeValue(options)}, not an object.`);
-  const entries = Object.entries(options as object).map(([name, value]) => {
-    if (!Object.hasOwn(rules, name))
-      refuse(`${call} has no option "${name}"; it has ${Object.keys(rules).join(", ")}.`);
-    const [expected, accepts] = rules[name as keyof Options];
-    if (value !== undefined && !accepts(value))
-      refuse(`The option ${name} is ${describeList(value)}; it must be ${expected}.`);
-    return [name, Array.isArray(value) ? [...value] : value];
-  });
-  return Object.fromEntries(entries);
-}
-
-export function describeList(value: unknown): string {
-  return Array.isArray(value) ? `[${value.map(describeValue).join(", ")}]` : describeValue(value);
-}
 
 function refuseScaling(options: PixelFormat, reason: string): void {
   for (const name of ["range", "mean", "std"] as const) {

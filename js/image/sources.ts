@@ -1,7 +1,8 @@
 // Gets the bytes of each kind of source.
 import { classOf, describeCause, describeValue } from "../describe.js";
 import { FirecrestError } from "../errors.js";
-import { isSize, refuse } from "./options.js";
+import { refuse } from "../option_rules.js";
+import { isSize } from "./options.js";
 import type { Box, Pixels } from "./types.js";
 
 type Size = [width: number, height: number];

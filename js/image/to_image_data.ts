@@ -1,6 +1,7 @@
 import { describeShape, describeValue } from "../describe.js";
 import { type Tensor, tensor } from "../index.js";
-import { checkImageOptions, packColor, refuse, statistics } from "./options.js";
+import { refuse } from "../option_rules.js";
+import { checkImageOptions, packColor, statistics } from "./options.js";
 import type { Color, OutputImage, ToImageDataOptions } from "./types.js";
 
 /** One image of a tensor. */

@@ -3,11 +3,10 @@ import { untilAborted } from "../abort.js";
 import { describeCause } from "../describe.js";
 import { nodeModules } from "../environment.js";
 import { FirecrestError } from "../errors.js";
-import type { LoadOptions } from "../public_types.js";
+import type { InstructionSet, LoadOptions } from "../public_types.js";
 import { MISSING_FILE_ADVICE, runtimeFileUrl } from "../runtime.js";
 import { requireOk } from "../sources/http.js";
 
-type InstructionSet = "baseline" | "relaxed";
 /** The lean binary has the operators of common vision, text and speech models. */
 export type Edition = "lean" | "full";
 
@@ -31,7 +30,7 @@ const compilations = new Map<string, Compilation>();
 
 export async function compiledModule(
   edition: Edition,
-  { simd = "auto", runtimeFolder, signal }: LoadOptions,
+  { simd, runtimeFolder, signal }: LoadOptions,
 ): Promise<WebAssembly.Module> {
   const instructions = chooseInstructionSet(simd);
   const url = runtimeFileUrl(edition === "lean" ? instructions : `full-${instructions}`, runtimeFolder);
@@ -62,7 +61,7 @@ function startCompiling(url: string): Compilation {
   return { module, download, users: 0 };
 }
 
-function chooseInstructionSet(simd: "auto" | InstructionSet): InstructionSet {
+export function chooseInstructionSet(simd: "auto" | InstructionSet = "auto"): InstructionSet {
   if (typeof WebAssembly === "undefined") {
     throw new FirecrestError("UNAVAILABLE", "WebAssembly is missing or turned off here.");
   }

@@ -93,6 +93,13 @@ test("no binary is fetched before a load, which then picks relaxed SIMD", async 
   assert.deepEqual(binariesIn(sent), ["firecrest-relaxed.wasm"]);
 });
 
+test("a model tells its instruction set", async (t) => {
+  const { page } = await openPage(t);
+  const simdOf = (simd) =>
+    page.evaluate(async (simd) => (await firecrest.load("models/rotation.onnx", { simd })).simd, simd);
+  assert.deepEqual([await simdOf("auto"), await simdOf("baseline")], ["relaxed", "baseline"]);
+});
+
 test("the full binary is fetched only once a model needs it", async (t) => {
   const { page, sent } = await openPage(t);
   await rotate(page, {});

@@ -14,7 +14,8 @@ export function ensureNpmProject(project) {
   const key = sha256(readFileSync(join(source, "package-lock.json"))).slice(0, 16);
   return installOnce(`npm/${key}`, async (folder) => {
     mkdirSync(folder);
-    for (const name of ["package.json", "package-lock.json"]) copyFileSync(join(source, name), join(folder, name));
+    for (const name of ["package.json", "package-lock.json"])
+      copyFileSync(join(source, name), join(folder, name));
     await installLocked(folder);
   });
 }

@@ -17,7 +17,9 @@ export async function ensurePackages() {
 export function installLocked(cwd) {
   // No dependency needs its install script, and our own `prepare` would come back here. The other flags
   // undo settings inherited from an outer npm, as in `npm pack --dry-run` or `npm install --global`.
-  return runToStderr("npm", ["ci", "--ignore-scripts", "--include=dev", "--no-dry-run", "--no-global"], { cwd });
+  return runToStderr("npm", ["ci", "--ignore-scripts", "--include=dev", "--no-dry-run", "--no-global"], {
+    cwd,
+  });
 }
 
 function areInstalled() {

@@ -9,7 +9,9 @@ import { folderWith } from "../../js/support/fixtures.mjs";
 
 /** `npm test` passes its own project's settings on in these. */
 const isOuterNpms = ([name]) => /^(npm_(config_local_prefix|package_|lifecycle_)|NODE_TEST_)/.test(name);
-const userEnvironment = Object.fromEntries(Object.entries(process.env).filter((entry) => !isOuterNpms(entry)));
+const userEnvironment = Object.fromEntries(
+  Object.entries(process.env).filter((entry) => !isOuterNpms(entry)),
+);
 
 /** Runs a program in a folder and resolves to `{ stdout, stderr }`. A failure's message holds both. */
 export async function runIn(cwd, command, args, { env, timeout = 300_000 } = {}) {

@@ -11,12 +11,6 @@ import { load, tensor } from "firecrest";
  * @typedef {Uint8Array<ArrayBuffer>[]} Parts JSON, and then the bytes of each tensor that it names.
  */
 
-/** One function, of f32x4.relaxed_madd. `load` takes relaxed SIMD where that is valid, and does not tell. */
-const RELAXED_MODULE = Buffer.from(
-  "0061736d0100000001060160017b017b030201000a0d010b00200020002000fd85020b",
-  "hex",
-);
-
 const FEWEST_RUNS = 5;
 /** Bounds the list of times, for a model that takes microseconds. */
 const MOST_RUNS = 100_000;
@@ -66,9 +60,7 @@ async function execute(received, sent) {
       }),
     );
     const [firstRunMilliseconds, results] = await timed(() => model.run(feeds));
-    const { backend, threads } = model;
-    const simd =
-      options.simd === "baseline" || !WebAssembly.validate(RELAXED_MODULE) ? "baseline" : "relaxed";
+    const { backend, simd, threads } = model;
     const reply = { backend, simd, threads, loadMilliseconds, firstRunMilliseconds };
     if (repetitions) return { ...reply, ...(await repeat(model, feeds, repetitions)) };
     const outputs = model.outputs.flatMap((output) => sendValue(output, results[output.name], sent));
