@@ -47,12 +47,22 @@ const suitePage = await openPage();
 await suitePage.evaluate(async () => {
   globalThis.device = await (await navigator.gpu.requestAdapter()).requestDevice();
 });
-await defineSuite("webgpu", ({ source, ...job }) =>
-  suitePage.evaluate((job) => runModel(load, { ...job, options: { ...job.options, device } }), {
-    ...job,
-    source: typeof source === "string" ? `/cases/${relative(cases, source)}` : source,
-  }),
-);
+await defineSuite("webgpu", async ({ source, options, runs }) => {
+  // Feeds and outputs cross as entries, since Playwright drops a key named __proto__.
+  const { results, steps } = await suitePage.evaluate(
+    async ({ source, options, runs }) => {
+      const job = { source, options: { ...options, device }, runs: runs.map(Object.fromEntries) };
+      const { results, steps } = await runModel(load, job);
+      return { results: results.map(Object.entries), steps };
+    },
+    {
+      source: typeof source === "string" ? `/cases/${relative(cases, source)}` : source,
+      options,
+      runs: runs.map(Object.entries),
+    },
+  );
+  return { results: results.map(Object.fromEntries), steps };
+});
 
 /** The backend that a large model gets or its error, and whether the chunk was fetched. `prepare` reaches no worker. */
 async function outcomeOf(backend, prepare, file = "large.onnx") {

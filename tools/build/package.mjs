@@ -109,7 +109,7 @@ async function bundleScripts(glue) {
     entryPoints: { image: "js/image/index.ts" },
     outdir: STAGING,
     // There must be only one class of errors.
-    plugins: [leaveTo(/^\.\.\/(errors|index)\.js$/, "./index.js")],
+    plugins: [leaveTo(/\/errors\.js$|^\.\.\/index\.js$/, "./index.js")],
   });
 }
 
