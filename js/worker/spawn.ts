@@ -50,9 +50,10 @@ const stubs = new Map<string, string>();
 /** A worker's script must be of the page's origin, but it may import one from a CDN. */
 function onOwnOrigin(url: string): string {
   if (new URL(url).origin === globalThis.origin) return url;
-  const stub =
-    stubs.get(url) ??
-    URL.createObjectURL(new Blob([`import ${JSON.stringify(url)};`], { type: "text/javascript" }));
+  // In an isolated page, WebKit refuses a static import. A dynamic one ends after the first message has come.
+  const script = `const early = []; onmessage = (event) => early.push(event);
+    import(${JSON.stringify(url)}).then(() => early.forEach((event) => onmessage(event)), reportError);`;
+  const stub = stubs.get(url) ?? URL.createObjectURL(new Blob([script], { type: "text/javascript" }));
   stubs.set(url, stub);
   return stub;
 }
