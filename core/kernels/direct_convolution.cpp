@@ -109,7 +109,7 @@ void DirectConvolution::run(const float* x, size_t first_pixel, size_t pixels, s
     return at.row >= inner_rows.begin && at.row < inner_rows.end && at.column >= inner_columns.begin &&
            at.column + count <= inner_columns.end;
   };
-  for (size_t done = 0, count = 0; done < pixels; done += count) {
+  for (size_t done = 0, count = 0, tile = 0; done < pixels; done += count, ++tile) {
     count = next_tile_rows(pixels - done);
     for (size_t i = 0; i < count;) {
       // Most tiles lie within one row, and are found at once.
@@ -131,7 +131,7 @@ void DirectConvolution::run(const float* x, size_t first_pixel, size_t pixels, s
       if (at.column == window_.columns.output) at = {at.image, at.row + 1, 0};
       if (at.row == window_.rows.output) at = {at.image + image_size, 0, 0};
     }
-    multiply_tile(starts, count, panels, into.at(done, 0));
+    multiply_tile(starts, count, panels, into.at(done, 0), tile);
   }
 }
 

@@ -5,6 +5,12 @@
 #include "core/base/tensor.h"
 
 namespace firecrest {
+namespace {
+
+/// Reading ahead costs instructions, which filters of up to this size would not repay.
+constexpr size_t cached_bytes = 256 << 10;
+
+}  // namespace
 
 PackedFilters::PackedFilters(const float* weights, FilterShape shape, MatrixLayout layout) : shape_(shape) {
   const int64_t sizes[] = {static_cast<int64_t>(shape.groups * pieces(shape.count, panel_columns)),
@@ -22,12 +28,18 @@ PackedFilters::PackedFilters(const float* weights, FilterShape shape, MatrixLayo
 }
 
 Panels PackedFilters::panels(size_t group, size_t first, size_t columns) const {
+  columns = std::min(columns, shape_.count - first);
+  const size_t rest = shape_.count - first - columns;
+  const bool reads_ahead = packed_.size() > cached_bytes && columns % panel_columns == 0;
   return {.data = panel_at(group, first),
-          .columns = std::min(columns, shape_.count - first),
+          .columns = columns,
           .run_length = shape_.channels,
           .runs = shape_.taps,
           .stride = shape_.taps * tap_stride(),
-          .run_stride = tap_stride()};
+          .run_stride = tap_stride(),
+          .upcoming = panel_at(group, first + columns),
+          .upcoming_size =
+              reads_ahead ? std::min(columns, rest) / panel_columns * panel_bytes() / sizeof(float) : 0};
 }
 
 size_t PackedFilters::tap_stride() const {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <tuple>
 #include <utility>
 
 namespace firecrest {
@@ -27,8 +28,10 @@ constexpr size_t tile_rows = max_tile_rows;
 }
 
 /// Takes whole panels only. Unrolling the inner loop would let binaryen reorder it, and so undo the pins.
-template <size_t Rows>
-void multiply_whole_panels(const float* const* starts, const Panels& panels, const ProductOutput& output) {
+/// WebAssembly cannot prefetch. A slow walk over what is `ahead` makes the processor do it, between the sums.
+template <size_t Rows, bool ReadsAhead>
+void multiply_whole_panels(const float* const* starts, const Panels& panels, const ProductOutput& output,
+                           [[maybe_unused]] const volatile float* ahead) {
   const float* panel = panels.data;
   for (size_t column = 0; column < panels.columns; column += panel_columns, panel += panels.stride) {
     PanelRow sums[Rows];
@@ -40,6 +43,7 @@ void multiply_whole_panels(const float* const* starts, const Panels& panels, con
 #pragma GCC unroll 1
       for (const float* end = b + panels.run_length * panel_columns; b != end; b += panel_columns) {
         simd::pin(b);
+        if constexpr (ReadsAhead) std::ignore = +*ahead++;
         const PanelRow weights = load_row(b);
 #pragma GCC unroll 6
         for (size_t row = 0; row < Rows; ++row) add_product(*a[row]++, weights, sums[row]);
@@ -51,17 +55,22 @@ void multiply_whole_panels(const float* const* starts, const Panels& panels, con
   }
 }
 
-template <size_t... Index>
+template <size_t FewestRows, bool ReadsAhead, size_t... Index>
 constexpr auto list_kernels(std::index_sequence<Index...>) {
-  return std::array{multiply_whole_panels<Index + 1>...};
+  return std::array{multiply_whole_panels<FewestRows + Index, ReadsAhead>...};
 }
-constexpr auto kernels = list_kernels(std::make_index_sequence<tile_rows>());
+constexpr auto kernels = list_kernels<1, false>(std::make_index_sequence<tile_rows>());
+
+/// Only the last tiles of a band have fewer rows.
+constexpr size_t busy_rows = tile_rows - 1;
+constexpr auto kernels_reading_ahead =
+    list_kernels<busy_rows, true>(std::make_index_sequence<tile_rows - busy_rows + 1>());
 
 [[gnu::noinline]] void multiply_narrow_panel(const float* const* starts, size_t rows, Panels panel,
                                              const ProductOutput& output) {
   float sums[max_tile_rows * panel_columns];
   const size_t width = std::exchange(panel.columns, panel_columns);
-  kernels[rows - 1](starts, panel, {sums, panel_columns, output.bias});
+  kernels[rows - 1](starts, panel, {sums, panel_columns, output.bias}, nullptr);
 #pragma GCC unroll 1
   for (size_t row = 0; row < rows; ++row)
     output.write(row * output.stride, width, load_row(sums + row * panel_columns));
@@ -127,13 +136,18 @@ size_t next_tile_rows(size_t left) {
   return left >= 3 * tile_rows ? tile_rows : even_piece(left, tile_rows);
 }
 
-void multiply_tile(const float* const* starts, size_t rows, const Panels& panels,
-                   const ProductOutput& output) {
+void multiply_tile(const float* const* starts, size_t rows, const Panels& panels, const ProductOutput& output,
+                   size_t tile) {
   const size_t whole = panels.columns / panel_columns;
-  if (whole * panel_columns == panels.columns) return kernels[rows - 1](starts, panels, output);
+  if (whole * panel_columns == panels.columns) {
+    const size_t share = whole * panels.runs * panels.run_length;
+    if (rows < busy_rows || share == 0 || tile >= panels.upcoming_size / share)
+      return kernels[rows - 1](starts, panels, output, nullptr);
+    return kernels_reading_ahead[rows - busy_rows](starts, panels, output, panels.upcoming + tile * share);
+  }
   Panels first = panels;
   first.columns = whole * panel_columns;
-  kernels[rows - 1](starts, first, output);
+  kernels[rows - 1](starts, first, output, nullptr);
   multiply_narrow_panel(starts, rows, without_first(panels, whole), output.at(0, first.columns));
 }
 
@@ -146,11 +160,11 @@ void multiply_rows(const float* a, size_t stride, size_t rows, const Panels& pan
     return multiply_tile(starts, 1, without_first(panels, streams * count),
                          output.at(0, streams * count * panel_columns));
   }
-  for (size_t row = 0, count = 0; row < rows; row += count) {
+  for (size_t row = 0, count = 0, tile = 0; row < rows; row += count, ++tile) {
     count = next_tile_rows(rows - row);
 #pragma GCC unroll 1
     for (size_t i = 0; i < count; ++i, a += stride) starts[i] = a;
-    multiply_tile(starts, count, panels, output.at(row, 0));
+    multiply_tile(starts, count, panels, output.at(row, 0), tile);
   }
 }
 

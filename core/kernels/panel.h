@@ -56,6 +56,9 @@ struct Panels {
   /// In floats, from one panel to the next and from one run to the next.
   size_t stride = 0;
   size_t run_stride = 0;
+  /// Weights that are likely to be needed next, and to come from memory. The first tiles each read a share.
+  const float* upcoming = nullptr;
+  size_t upcoming_size = 0;
 };
 
 /// Where a product goes, as `clamp(product + bias + residual)`.
@@ -85,8 +88,9 @@ struct ProductOutput {
 };
 
 /// `starts` has `max_tile_rows` pointers for each run, of which the first `rows` tell where a row's run lies.
-void multiply_tile(const float* const* starts, size_t rows, const Panels& panels,
-                   const ProductOutput& output);
+/// `tile` counts those that have used these panels before.
+void multiply_tile(const float* const* starts, size_t rows, const Panels& panels, const ProductOutput& output,
+                   size_t tile = 0);
 
 /// The same for any number of rows that lie `stride` apart, and panels of one run. A single row reads several
 /// panels at once, since one stream reaches only two thirds of the memory's bandwidth.

@@ -58,6 +58,8 @@ TEST(ConvolutionStep, MatchesOnDepthwiseBandsAndStripsWithAResidual) {
 TEST(ConvolutionStep, MatchesWhereTheWeightsTakeSeveralBlocks) {
   Random random;
   EXPECT_TRUE(convolution_matches(random, {1, 2, 3, 700}, {70, 700, 2, 2}, {}));
+  // With enough pixels for tiles that read the next block ahead.
+  EXPECT_TRUE(convolution_matches(random, {1, 4, 5, 700}, {70, 700, 2, 2}, {}));
 }
 
 /// Weights of the size that training gives, with which results are about as large as inputs.

@@ -47,6 +47,16 @@ TEST(LinearStep, AddsTheResidualForEveryNumberOfRows) {
   }
 }
 
+TEST(LinearStep, MatchesWhereItReadsTheNextBlockOfWeightsAhead) {
+  Random random;
+  // The last block is whole, short, or has a narrow panel.
+  for (const int64_t columns : {256, 264, 269}) {
+    EXPECT_TRUE(tuned_matches_reference(
+        {"Linear", {whole_floats(random, {58, 400}), constant(whole_floats(random, {400, columns}))}}, exact))
+        << columns;
+  }
+}
+
 TEST(LinearStep, KeepsNanToItsOwnRow) {
   const Tensor x = floats({3, 1}, {1, NAN, INFINITY});
   for (const int64_t columns : {2, 9}) {
