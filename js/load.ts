@@ -46,7 +46,8 @@ export async function load(source: Source, options: LoadOptions = {}): Promise<M
       binary: (edition) => (binaries[edition] ??= compiledModule(edition, checked)),
       onPhase: (phase) => progress.enter(phase),
     };
-    files.start();
+    // This sends the request, which is then under way while a worker starts.
+    files.openModel();
     const prefersWorker = checked.worker ?? (!device && isMainThreadOfPage());
     engine = await (prefersWorker ? loadInWorker : loadInline)(request);
     await files.keepInCache(signal);

@@ -1,7 +1,7 @@
 // Decides whether a model gets the GPU, and only then fetches the code for it.
 import { describeCause } from "../describe.js";
-import { nodeModules } from "../environment.js";
 import { FirecrestError } from "../errors.js";
+import { hostGpu } from "../host_gpu.js";
 import type { Accelerator, OpenAccelerator } from "./accelerator.js";
 
 /** Below this, the CPU is expected to finish before compiling shaders and waiting for the GPU have paid off. */
@@ -45,22 +45,7 @@ async function open(chunkUrl: string, source: GPUDevice | GPUAdapter): Promise<A
 }
 
 async function findAdapter(chunkUrl: string): Promise<GPUAdapter> {
-  const gpu = globalThis.navigator?.gpu ?? gpuOfNode(chunkUrl);
-  const adapter = await gpu.requestAdapter({ powerPreference: "high-performance" });
+  const adapter = await hostGpu(chunkUrl).requestAdapter({ powerPreference: "high-performance" });
   if (!adapter) throw new Error("there is no adapter.");
   return adapter;
-}
-
-/** Its devices stop working once it has been collected. */
-let nodeGpu: GPU | undefined;
-
-function gpuOfNode(chunkUrl: string): GPU {
-  const require = nodeModules()?.("node:module").createRequire(chunkUrl);
-  if (!require) throw new Error("this browser lacks it, or the page is not in a secure context.");
-  try {
-    nodeGpu ??= require("webgpu").create([]) as GPU;
-    return nodeGpu;
-  } catch (cause) {
-    throw new Error('it needs the npm package "webgpu", and Node 20.19, 22.12 or later', { cause });
-  }
 }

@@ -1,7 +1,7 @@
 // The device that sessions share. In this API a tensor on the GPU passes from one session to another and outlives
 // both, so no model can own the device.
 import { describeValue } from "../describe.js";
-import { nodeModules } from "../environment.js";
+import { hostGpu } from "../host_gpu.js";
 import { hasMethod } from "../tensor_checks.js";
 import type { Env } from "./env.js";
 
@@ -13,8 +13,6 @@ const RAISED_LIMITS = [
 ] as const;
 
 let shared: GPUDevice | Promise<GPUDevice> | undefined;
-/** The devices of Node's WebGPU stop working once it has been collected. */
-let nodeGpu: GPU | undefined;
 
 export function hasSharedDevice(): boolean {
   return shared !== undefined;
@@ -50,8 +48,7 @@ const spentAdapters = new WeakSet<GPUAdapter>();
 export async function findAdapter(flags: Env.WebGpuFlags): Promise<GPUAdapter> {
   if (flags.adapter && !spentAdapters.has(flags.adapter)) return flags.adapter;
   const { powerPreference = "high-performance", forceFallbackAdapter = false } = flags;
-  const gpu = globalThis.navigator?.gpu ?? gpuOfNode();
-  const adapter = await gpu.requestAdapter({ powerPreference, forceFallbackAdapter });
+  const adapter = await hostGpu(import.meta.url).requestAdapter({ powerPreference, forceFallbackAdapter });
   if (!adapter) throw new Error("WebGPU has no adapter.");
   return adapter;
 }
@@ -66,15 +63,4 @@ async function requestDevice(flags: Env.WebGpuFlags): Promise<GPUDevice> {
     requiredFeatures: features.filter((name) => adapter.features.has(name)),
     requiredLimits: Object.fromEntries(RAISED_LIMITS.map((name) => [name, adapter.limits[name]])),
   });
-}
-
-function gpuOfNode(): GPU {
-  const load = nodeModules()?.("node:module").createRequire(import.meta.url);
-  if (!load) throw new Error("This browser lacks WebGPU, or the page is not in a secure context.");
-  try {
-    nodeGpu ??= load("webgpu").create([]) as GPU;
-    return nodeGpu;
-  } catch (cause) {
-    throw new Error('WebGPU needs the npm package "webgpu", and Node 20.19, 22.12 or later.', { cause });
-  }
 }

@@ -41,11 +41,6 @@ export class SourceFiles implements FileSet {
     return this.#origin.name;
   }
 
-  /** Sends the request, so that it is under way while a worker starts. */
-  start(): void {
-    this.openModel();
-  }
-
   openModel(): Contents {
     this.#model ??= this.#open(
       this.#origin,

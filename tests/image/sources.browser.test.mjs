@@ -2,9 +2,9 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { chromium } from "playwright-core";
-import { serve } from "../../tools/serve.mjs";
 import { ensureChromium, repositoryRoot } from "../../tools/setup/index.mjs";
 import { folderWith, serverWith } from "../js/support/fixtures.mjs";
+import { openServedPage } from "../js/support/pages.mjs";
 import { digestOf, expected, noise } from "./support.mjs";
 
 const JPEG = Buffer.from(expected.turnedJpeg.file, "base64");
@@ -36,14 +36,7 @@ async function openPage(t) {
     "turned.jpg": JPEG,
   });
   const routes = { "/": site, "/package/": join(repositoryRoot, "dist") };
-  const server = await serve({ routes, isolated: false });
-  const page = await browser.newPage();
-  t.after(async () => {
-    await page.close();
-    await server.close();
-  });
-  await page.goto(server.url);
-  return page;
+  return openServedPage(t, browser, { routes, isolated: false });
 }
 
 test("each kind of source gives Pillow's values", async (t) => {

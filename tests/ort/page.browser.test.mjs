@@ -3,10 +3,10 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { chromium } from "playwright-core";
-import { serve } from "../../tools/serve.mjs";
 import { ensureChromium, repositoryRoot, SOFTWARE_WEBGPU_FLAGS } from "../../tools/setup/index.mjs";
 import { folderWith } from "../js/support/fixtures.mjs";
 import { arithmeticModel } from "../js/support/models.mjs";
+import { openServedPage } from "../js/support/pages.mjs";
 
 const browser = await chromium.launch({
   executablePath: await ensureChromium(),
@@ -26,20 +26,13 @@ async function openPage(t) {
     "main.js": MAIN,
     "model.onnx": arithmeticModel(),
   });
-  const server = await serve({
+  return openServedPage(t, browser, {
     routes: {
       "/": site,
       "/ours/": join(repositoryRoot, "dist"),
       "/theirs/": join(repositoryRoot, "node_modules/onnxruntime-web/dist"),
     },
   });
-  const page = await browser.newPage();
-  t.after(async () => {
-    await page.close();
-    await server.close();
-  });
-  await page.goto(server.url);
-  return page;
 }
 
 for (const provider of ["wasm", "webgpu"]) {

@@ -16,7 +16,15 @@ import {
   sequenceType,
   tensorType,
 } from "../js/support/models.mjs";
-import { feedsOf, plain, plainOutputs, refusedByBoth, sameOnBoth, sessionFor } from "./support.mjs";
+import {
+  feedsOf,
+  NUMERIC_TYPES,
+  plain,
+  plainOutputs,
+  refusedByBoth,
+  sameOnBoth,
+  sessionFor,
+} from "./support.mjs";
 
 const MODEL = arithmeticModel();
 const SUM = Float32Array.of(4, 6);
@@ -85,20 +93,8 @@ test("a size with no name is a string like other sizes that vary, where ONNX Run
 });
 
 test("each type of tensor goes in and comes out as on ONNX Runtime", async (t) => {
-  const types = [
-    "float32",
-    "float64",
-    "int8",
-    "int16",
-    "int32",
-    "int64",
-    "uint8",
-    "uint16",
-    "uint32",
-    "uint64",
-  ];
   for (const [type, data] of [
-    ...types.map((type) => [type, [1, 2, 3]]),
+    ...NUMERIC_TYPES.map((type) => [type, [1, 2, 3]]),
     ["bool", [true, false, true]],
     ["string", ["", "é", "three"]],
     ["float16", Uint16Array.of(0, 0x3c00, 0xc000)],

@@ -6,6 +6,19 @@ import * as theirs from "onnxruntime-web";
 theirs.env.logLevel = "fatal";
 theirs.env.wasm.numThreads = 1;
 
+export const NUMERIC_TYPES = [
+  "float32",
+  "float64",
+  "int8",
+  "int16",
+  "int32",
+  "int64",
+  "uint8",
+  "uint16",
+  "uint32",
+  "uint64",
+];
+
 export const plain = ({ type, dims, size, location, data }) => ({ type, dims, size, location, data });
 
 export const plainOutputs = (outputs) =>

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { Tensor } from "firecrest/ort";
-import { plain, refusedByBoth, sameOnBoth } from "./support.mjs";
+import { NUMERIC_TYPES, plain, refusedByBoth, sameOnBoth } from "./support.mjs";
 
 const ARRAYS = [
   ...[Float32Array, Float64Array, Int8Array, Int16Array, Int32Array, BigInt64Array],
@@ -10,21 +10,9 @@ const ARRAYS = [
 ];
 
 test("each constructor makes the tensor that ONNX Runtime makes", async () => {
-  const numeric = [
-    "float32",
-    "float64",
-    "int8",
-    "int16",
-    "int32",
-    "int64",
-    "uint8",
-    "uint16",
-    "uint32",
-    "uint64",
-  ];
   for (const parameters of [
     ...ARRAYS.flatMap((array) => [[new array(6)], [new array(6), [2, 3]]]),
-    ...numeric.map((type) => [type, [1, 2, 300, -4], [2, 2]]),
+    ...NUMERIC_TYPES.map((type) => [type, [1, 2, 300, -4], [2, 2]]),
     ["int64", [16000n]],
     ["bool", [true, false]],
     ["bool", Uint8Array.of(1), []],

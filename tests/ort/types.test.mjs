@@ -90,7 +90,7 @@ test("the types serve both kinds of module and a bundler, with or without the DO
 });
 
 test("the types import nothing from outside their folder", () => {
-  const folder = join(repositoryRoot, "dist/ort");
+  const folder = join(repositoryRoot, "dist/types/ort");
   const texts = readdirSync(folder).map((name) => readFileSync(join(folder, name), "utf8"));
   const imported = texts.flatMap((text) => text.match(/(?<=from "|import\(")[^"]+/g) ?? []);
   assert.ok(imported.length > 0);

@@ -1,4 +1,4 @@
-// The types of `firecrest` and `firecrest/image`, and their entry points for `require`.
+// The package's types, and the entry points of `firecrest` and `firecrest/image` for `require`.
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { DECLARATIONS } from "./bundling.mjs";
@@ -16,7 +16,7 @@ export function writeEntries(folder) {
     for (const extension of ["d.ts", "d.cts"])
       writeFileSync(join(folder, `${name}.${extension}`), `export * from "./types/${module}.js";\n`);
   }
-  copyDeclarations(Object.values(ENTRIES), join(folder, "types"));
+  copyDeclarations([...Object.values(ENTRIES), "ort/api"], join(folder, "types"));
   // Both kinds of module can import the types of CommonJS.
   writeFileSync(join(folder, "types/package.json"), '{ "type": "commonjs" }\n');
 }

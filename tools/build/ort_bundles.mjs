@@ -1,7 +1,7 @@
 // Writes `firecrest/ort`. Whichever way a program reaches it, there must be one `Tensor` class and one `env`:
 // bundlers take ort.js for `import` and `require` alike, and all else takes ort.cjs, which ort.mjs passes on.
 import { execFile } from "node:child_process";
-import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { build } from "esbuild";
@@ -44,7 +44,9 @@ export async function writeOrt(folder) {
     join(folder, "ort.mjs"),
     `import ort from "./ort.cjs";\nexport const { ${names.join(", ")} } = ort;\nexport default ort.default;\n`,
   );
-  writeDeclarations(folder);
+  // entries.mjs copies the modules that this one passes on.
+  const types = readFileSync(join(DECLARATIONS, "ort/index.d.ts"), "utf8").replaceAll('"./', '"./types/ort/');
+  for (const file of ["ort.d.ts", "ort.d.cts"]) writeFileSync(join(folder, file), types);
   await packOverride(folder);
 }
 
@@ -60,23 +62,4 @@ async function packOverride(folder) {
   const flags = ["--no-dry-run", "--no-json", "--silent", "--pack-destination", folder];
   await promisify(execFile)("npm", ["pack", source, ...flags], { cwd: source });
   renameSync(join(folder, `${name}-${version}.tgz`), join(folder, "ort-override.tgz"));
-}
-
-/**
- * As CommonJS, whose types both kinds of module can import.
- * @param {string} folder
- */
-function writeDeclarations(folder) {
-  const imports = /"\.\/(\w+)\.js"/g;
-  const read = (/** @type {string} */ name) =>
-    readFileSync(join(DECLARATIONS, "ort", `${name}.d.ts`), "utf8");
-  for (const file of ["ort.d.ts", "ort.d.cts"])
-    writeFileSync(join(folder, file), read("index").replace(imports, '"./ort/$1.cjs"'));
-
-  mkdirSync(join(folder, "ort"), { recursive: true });
-  const reached = new Set(["api"]);
-  for (const name of reached) {
-    writeFileSync(join(folder, "ort", `${name}.d.cts`), read(name).replace(imports, '"./$1.cjs"'));
-    for (const [, imported] of read(name).matchAll(imports)) reached.add(imported);
-  }
 }
