@@ -164,6 +164,7 @@ forEachProgram((inFolder) => {
       [/truncated/, npyFile("'<i4'", [3], eight)],
       [/malformed/, npyFile("'<i4'", ["two"], eight)],
       [/dtype "<c8"/, npyFile("'<c8'", [1], eight)],
+      [/not UTF-8/, npyFile("'|S4'", [1], Buffer.from("café", "latin1"))],
       [/pickled/, npyFile("'|O'", [1], eight)],
       [/structured/, npyFile("[('a', '<i4')]", [2], eight)],
       [/int64 values do not fit the input's int32/, npyFile("'<i8'", [1], eight)],

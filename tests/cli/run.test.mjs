@@ -63,7 +63,7 @@ describe("run", () => {
   });
 
   test("each dtype is shown exactly and saved, widened where NumPy lacks it", async (t) => {
-    const text = bytesOf(Uint32Array.of(0x1f426, 0x1b, 0x61, 0));
+    const text = bytesOf(Uint32Array.of(0x1f426, 0x1b, 0x22, 0));
     const cases = [
       ["int64", "<i8", BigInt64Array.of(2n ** 62n + 1n, -1n), "[4611686018427387905, -1]"],
       ["int8", "|i1", Int8Array.of(-3, 4), "[-3, 4]"],
@@ -73,7 +73,7 @@ describe("run", () => {
       ["bfloat16", "<f4", Float32Array.of(1.5, -256), "[1.5, -256]"],
       ["float8e5m2", "<f4", Float32Array.of(0.25, 6), "[0.25, 6]"],
       ["int4", "|i1", Int8Array.of(-8, 7), "[-8, 7]"],
-      ["string", "<U2", text, '["🐦\\u001b", "a"]'],
+      ["string", "<U2", text, String.raw`["🐦\u001b", "\""]`],
     ].map(([dtype, descr, array, shown]) => ({ dtype, descr, shown, bytes: Buffer.from(array.buffer) }));
     const { succeeds, folder } = npxWith(t, {
       "m.onnx": modelOf({

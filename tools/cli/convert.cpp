@@ -1,7 +1,6 @@
 #include "tools/cli/convert.h"
 
 #include <algorithm>
-#include <cctype>
 #include <utility>
 
 #include "core/format/save.h"
@@ -19,8 +18,7 @@ namespace {
 
 bool writes_crest(const ConvertOptions& options) {
   if (!options.format.empty()) return options.format == "crest";
-  std::string name = options.output;
-  for (char& letter : name) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  const std::string name = lowercase(options.output);
   if (name.ends_with(".crest") || name.ends_with(".onnx")) return name.ends_with(".crest");
   fail(ErrorCode::invalid_input, {"The name ", options.output,
                                   " ends in neither .crest nor .onnx. Add --format crest or --format onnx."});
@@ -94,7 +92,7 @@ std::string convert_model(const ConvertOptions& options) {
   std::string quantized;
   if (options.quantization) {
     progress.show("Quantising");
-    Graph original = copy_graph(graph);
+    Graph original = options.measures_outputs ? copy_graph(graph) : Graph();
     const std::vector<QuantizedWeight> weights = quantize_weights(graph, *options.quantization);
     optimize_graph(graph, passes, rewrites);
     quantized = weight_errors_as_text(weights) + "\n";

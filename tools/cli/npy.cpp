@@ -130,6 +130,8 @@ uint32_t intern_text(std::string_view item, size_t unit_bytes, StringTable& stri
     };
     if (std::ranges::any_of(characters, is_invalid)) refuse({"It holds text that is not Unicode."});
     text = to_utf8(characters);
+  } else if (to_utf8(to_utf32(text)) != text) {
+    refuse({"It holds bytes that are not UTF-8. Decode them, and save an array of str."});
   }
   // NumPy pads texts with zeros.
   text.resize(text.find_last_not_of('\0') + 1);

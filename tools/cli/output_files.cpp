@@ -7,6 +7,7 @@
 
 #include "tools/cli/npy.h"
 #include "tools/cli/staged_files.h"
+#include "tools/cli/text.h"
 
 namespace firecrest::cli {
 namespace {
@@ -14,11 +15,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr size_t longest_stem = 120;
-
-std::string lowercase(std::string text) {
-  for (char& letter : text) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return text;
-}
 
 /// Windows takes these for devices, whatever follows the first dot.
 bool names_device(const std::string& stem) {

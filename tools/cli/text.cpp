@@ -1,6 +1,7 @@
 #include "tools/cli/text.h"
 
 #include <algorithm>
+#include <cctype>
 #include <cstdio>
 #include <filesystem>
 #include <nlohmann/json.hpp>
@@ -56,6 +57,11 @@ std::u32string to_utf32(std::string_view text) {
   const std::string quoted = json(text).dump(-1, ' ', false, json::error_handler_t::replace);
   const auto valid = json::parse(quoted).get<std::string>();
   return std::filesystem::path(std::u8string(valid.begin(), valid.end())).u32string();
+}
+
+std::string lowercase(std::string text) {
+  for (char& letter : text) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  return text;
 }
 
 std::string describe_bytes(uint64_t bytes) {

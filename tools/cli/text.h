@@ -13,6 +13,8 @@ std::string printable(std::string_view text);
 std::string to_utf8(std::u32string_view text);
 /// Puts U+FFFD for what is not UTF-8.
 std::u32string to_utf32(std::string_view text);
+/// Of ASCII's letters alone.
+std::string lowercase(std::string text);
 
 /// "102.4 MB".
 std::string describe_bytes(uint64_t bytes);
