@@ -13,6 +13,9 @@ export function isMainThreadOfPage(): boolean {
   return typeof document !== "undefined" && !nodeModules();
 }
 
+/** The most that a model takes, however many cores the host has. */
+export const MAX_THREADS = 64;
+
 export function logicalCores(): number {
   return nodeModules()?.("node:os").availableParallelism() ?? navigator.hardwareConcurrency ?? 1;
 }

@@ -1,10 +1,9 @@
 // The options of `load` and `run`.
 import { classOf } from "./describe.js";
+import { MAX_THREADS } from "./environment.js";
 import { check, oneOf, type Rule, refuse } from "./option_rules.js";
 import type { LoadOptions, RunOptions } from "./public_types.js";
 import { hasMethod } from "./tensor_checks.js";
-
-const MAX_THREADS = 64;
 
 const boolean: Rule = ["true or false", (value) => typeof value === "boolean"];
 const signal: Rule = ["an AbortSignal", (value) => classOf(value) === "AbortSignal"];

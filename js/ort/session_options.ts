@@ -1,12 +1,12 @@
 // What a session's options and `env` mean to `load`. Those that only tune ONNX Runtime are not read.
 import { describeValue } from "../describe.js";
+import { MAX_THREADS } from "../environment.js";
 import type { LoadOptions, Source } from "../index.js";
 import { env } from "./env.js";
 import type { InferenceSession } from "./inference_session.js";
 
 type Options = InferenceSession.SessionOptions;
 
-const MAX_THREADS = 64;
 const OUTPUT_LOCATIONS = ["cpu", "cpu-pinned", "gpu-buffer"];
 
 export function checkSessionOptions(options: Options): void {
