@@ -1,12 +1,10 @@
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { ensureModernNode, ensureNpmProject } from "../../tools/setup/index.mjs";
 import { BROWSERS, inChromium } from "./support/browsers.mjs";
-import { projectWith, runIn } from "./support/packed.mjs";
+import { esbuild, vite, webpack, withViteServer } from "./support/bundlers.mjs";
+import { projectWith } from "./support/packed.mjs";
 import {
   appFile,
   assertOutcome,
@@ -17,8 +15,6 @@ import {
   serveFor,
 } from "./support/site.mjs";
 
-const tools = join(await ensureNpmProject("tests/package/tools"), "node_modules");
-const node = await ensureModernNode();
 const APP = {
   "index.html": pageWith("/src/index.js"),
   "src/index.js": appFile("main.js"),
@@ -27,29 +23,19 @@ const APP = {
   ...MODELS,
 };
 
-const viteOf = (name) => join(tools, name, "bin/vite.js");
 const addPage = (project, script) => writeFileSync(join(project, "dist/index.html"), pageWith(script));
-const esbuild = (project, ...args) =>
-  runIn(project, join(tools, ".bin/esbuild"), ["--bundle", "--minify", "--outdir=dist", ...args]);
-/** The line that docs/deployment.md gives. */
-const copyRuntime = (project) =>
-  runIn(project, "sh", ["-c", "cp node_modules/firecrest/dist/firecrest-* dist/"]);
 
 /** Each makes dist/, with no configuration. */
 const BUNDLERS = {
-  Vite: (project) => runIn(project, node, [viteOf("vite"), "build"]),
+  Vite: (project) => vite(project, ["build"]),
   ...(isFullMatrix && {
-    "Vite 7": (project) => runIn(project, node, [viteOf("vite7"), "build"]),
+    "Vite 7": (project) => vite(project, ["build"], "vite7"),
     async webpack(project) {
-      const script = `require(${JSON.stringify(join(tools, "webpack"))})({ mode: "production", performance: false },
-        (error, stats) => console.error(error ?? stats.toString("errors-warnings")))`;
-      const { stderr } = await runIn(project, node, ["--eval", script]);
-      assert.equal(stderr.trim(), "webpack compiled successfully");
+      assert.equal(await webpack(project, { performance: false }), "webpack compiled successfully");
       addPage(project, "main.js");
     },
     async esbuild(project) {
-      await esbuild(project, "--format=esm", "src/index.js", "src/own_worker.js");
-      await copyRuntime(project);
+      await esbuild(project, "dist", ["--minify", "--format=esm", "src/index.js", "src/own_worker.js"]);
       addPage(project, "index.js");
     },
   }),
@@ -86,33 +72,17 @@ for (const [bundler, bundle] of Object.entries(BUNDLERS)) {
 if (isFullMatrix) {
   test("a bundle without import.meta says what to do, and then works", async (t) => {
     const project = await projectWith(t, APP);
-    await esbuild(project, "--format=iife", "src/index.js");
-    await copyRuntime(project);
+    await esbuild(project, "dist", ["--minify", "--format=iife", "src/index.js"]);
     addPage(project, "index.js");
     const url = await serveFor(t, { routes: routesOf(project) });
     assert.match((await inChromium(url)).error, /^UNAVAILABLE .*import\.meta\.url.*runtimeFolder/);
     assertOutcome(await inChromium(`${url}/?options={"runtimeFolder":"/"}`), { worker: true, threads: 2 });
   });
 
-  for (const vite of ["vite", "vite7"]) {
-    test(`the development server of ${vite}`, async (t) => {
-      const project = await projectWith(t, APP);
-      const server = spawn(node, [viteOf(vite), "--host", "127.0.0.1", "--port", "0"], {
-        cwd: project,
-        env: { ...process.env, NO_COLOR: "1" },
-      });
-      const exit = once(server, "exit");
-      try {
-        let output = "";
-        for await (const text of server.stdout.iterator({ destroyOnReturn: false })) {
-          output += text;
-          if (/http:\S+\//.test(output)) break;
-        }
-        assertOutcome(await inChromium(output.match(/http:\S+\//)[0]), { worker: true, threads: 1 });
-      } finally {
-        server.kill();
-        await exit;
-      }
+  for (const version of ["vite", "vite7"]) {
+    test(`the development server of ${version}`, async (t) => {
+      const outcome = await withViteServer(await projectWith(t, APP), (url) => inChromium(url), version);
+      assertOutcome(outcome, { worker: true, threads: 1 });
     });
   }
 }

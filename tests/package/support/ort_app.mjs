@@ -1,27 +1,22 @@
 // An app on transformers.js and vad-web, which is switched from ONNX Runtime Web without a change to its code.
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { cpSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { chromium } from "playwright-core";
 import { relativeError } from "../../../tools/models/tensors.mjs";
 import {
   ensureChromium,
-  ensureModernNode,
   ensureNpmProject,
   repositoryRoot,
   SOFTWARE_WEBGPU_FLAGS,
 } from "../../../tools/setup/index.mjs";
 import { folderWith } from "../../js/support/fixtures.mjs";
+import { esbuild, vite, webpack, withViteServer } from "./bundlers.mjs";
 import { runIn, tarball } from "./packed.mjs";
 import { pageWith, serveFor } from "./site.mjs";
 
 const libraries = await ensureNpmProject("tests/package/ort_apps");
-const tools = join(await ensureNpmProject("tests/package/tools"), "node_modules");
-const node = await ensureModernNode();
 
-const VITE = join(tools, "vite/bin/vite.js");
 const VAD_ASSETS = join(libraries, "node_modules/@ricky0123/vad-web/dist/");
 const ORT_PACKAGES = ["onnxruntime-web", "onnxruntime-node", "onnxruntime-common"];
 const isOfOrt = (path) => path.includes("node_modules/onnxruntime-");
@@ -91,26 +86,15 @@ export const BUNDLERS = {
       join(project, "vite.config.js"),
       `export default ${JSON.stringify({ resolve: { alias } })};`,
     );
-    await runIn(project, node, [VITE, "build", "--outDir", out]);
+    await vite(project, ["build", "--outDir", out]);
   },
   async webpack(project, out, alias = {}) {
-    const options = {
-      mode: "production",
-      entry: "./main.js",
-      output: { path: join(project, out) },
-      resolve: { alias },
-    };
-    const script = `require(${JSON.stringify(join(tools, "webpack"))})(${JSON.stringify(options)}, (error, stats) => {
-      if (error || stats.hasErrors()) throw error ?? new Error(stats.toString("errors-only"));
-    })`;
-    await runIn(project, node, ["--eval", script]);
+    await webpack(project, { entry: "./main.js", output: { path: join(project, out) }, resolve: { alias } });
     writeFileSync(join(project, out, "index.html"), pageWith("/main.js"));
   },
   async esbuild(project, out, alias = {}) {
     const aliases = Object.entries(alias).map(([name, replacement]) => `--alias:${name}=${replacement}`);
-    const flags = ["--bundle", "--format=esm", `--outdir=${out}`, ...aliases];
-    await runIn(project, join(tools, ".bin/esbuild"), ["main.js", ...flags]);
-    await runIn(project, "sh", ["-c", `cp node_modules/firecrest/dist/firecrest-* ${out}/`]);
+    await esbuild(project, out, ["main.js", "--format=esm", ...aliases]);
     writeFileSync(join(project, out, "index.html"), pageWith("/main.js"));
   },
 };
@@ -138,23 +122,10 @@ export async function resultsInPage(t, build, models, jobs, { onOrt = false } = 
 /** Like `resultsInPage`, from Vite's development server, which bundles each dependency by itself. */
 export async function resultsInDevelopment(t, project, alias, models, jobs) {
   const files = await serveFor(t, { routes: { "/models/": models, "/vad/": VAD_ASSETS } });
-  const server = { host: "127.0.0.1", port: 0, proxy: { "/models": files, "/vad": files } };
+  const server = { proxy: { "/models": files, "/vad": files } };
   const config = { resolve: { alias }, server, optimizeDeps: { entries: ["index.html"] } };
   writeFileSync(join(project, "vite.config.js"), `export default ${JSON.stringify(config)};`);
-  const vite = spawn(node, [VITE], { cwd: project, env: { ...process.env, NO_COLOR: "1" } });
-  const exit = once(vite, "exit");
-  try {
-    let output = "";
-    for await (const text of vite.stdout.iterator({ destroyOnReturn: false })) {
-      output += text;
-      const url = output.match(/(http:\S+)\//)?.[1];
-      if (url) return await resultsAt(url, jobs, false);
-    }
-    assert.fail(`Vite ended without serving: ${output}`);
-  } finally {
-    vite.kill();
-    await exit;
-  }
+  return withViteServer(project, (url) => resultsAt(url, jobs, false));
 }
 
 async function resultsAt(url, jobs, onOrt) {
