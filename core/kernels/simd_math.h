@@ -9,10 +9,10 @@
 
 namespace firecrest::simd {
 
-/// V8 rebuilds a literal vector at every use, which takes longer than the arithmetic. This is not const, so
-/// that the compiler must load it.
+/// V8 rebuilds a literal vector at every use, which takes longer than the arithmetic. This must be loaded.
+/// Without `volatile`, the linker's optimiser sees that nothing writes it, and makes it a literal again.
 template <float Value>
-inline F32x4 stored = {Value, Value, Value, Value};
+inline volatile F32x4 stored = {Value, Value, Value, Value};
 
 /// Horner's rule, highest power first.
 template <float Highest, float... Lower>
