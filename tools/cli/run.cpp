@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <nlohmann/json.hpp>
 
 #include "tools/cli/cast_tensor.h"
 #include "tools/cli/difference.h"
@@ -18,8 +17,7 @@ constexpr size_t values_shown = 10;
 std::string describe_element(const Tensor& tensor, size_t index, double value, const StringTable& strings) {
   switch (tensor.dtype()) {
     case DType::string:
-      return nlohmann::json(strings.text(tensor.elements<uint32_t>()[index]))
-          .dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+      return in_quotes(strings.text(tensor.elements<uint32_t>()[index]));
     case DType::boolean:
       return value != 0 ? "true" : "false";
     case DType::int64:

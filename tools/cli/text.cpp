@@ -46,6 +46,10 @@ std::string printable(std::string_view text) {
   return to_utf8(shown);
 }
 
+std::string in_quotes(std::string_view text) {
+  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
 // A path is the standard library's one converter of encodings that is not deprecated.
 std::string to_utf8(std::u32string_view text) {
   const std::u8string encoded = std::filesystem::path(text).u8string();
@@ -53,9 +57,7 @@ std::string to_utf8(std::u32string_view text) {
 }
 
 std::u32string to_utf32(std::string_view text) {
-  using nlohmann::json;
-  const std::string quoted = json(text).dump(-1, ' ', false, json::error_handler_t::replace);
-  const auto valid = json::parse(quoted).get<std::string>();
+  const auto valid = nlohmann::json::parse(in_quotes(text)).get<std::string>();
   return std::filesystem::path(std::u8string(valid.begin(), valid.end())).u32string();
 }
 

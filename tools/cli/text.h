@@ -9,6 +9,8 @@ namespace firecrest::cli {
 
 /// Valid UTF-8 in which each character that could steer a terminal is spelled out, like "\u001b".
 std::string printable(std::string_view text);
+/// As a string of JSON, with U+FFFD for what is not UTF-8.
+std::string in_quotes(std::string_view text);
 /// Throws for a number that is no character.
 std::string to_utf8(std::u32string_view text);
 /// Puts U+FFFD for what is not UTF-8.
