@@ -1,5 +1,7 @@
 #include "core/format/graph_export.h"
 
+#include <map>
+
 #include "core/graph/output_type.h"
 #include "core/onnx/lowest_opset.h"
 #include "core/onnx/native_nodes.h"
@@ -177,6 +179,15 @@ class ScopeWriter {
   std::vector<std::pair<const Variable*, std::string>> aliases_;
 };
 
+void collect_custom_domains(const Graph& graph, std::map<std::string_view, int>& versions) {
+  for (const Operator* op : graph.sorted_operators()) {
+    for (const Graph* body : op->bodies()) collect_custom_domains(*body, versions);
+    const OpDef& def = op->def();
+    if (def.domain != firecrest_domain && !find_domain(def.domain))
+      versions[def.domain] = std::max(versions[def.domain], def.since_opset);
+  }
+}
+
 }  // namespace
 
 onnx::Message export_header(const Graph& graph, Dialect dialect) {
@@ -187,6 +198,9 @@ onnx::Message export_header(const Graph& graph, Dialect dialect) {
     if (lowest > 0) add_opset_import(header, domain.name, is_native ? domain.newest_opset : lowest);
   }
   if (is_native) add_opset_import(header, firecrest_domain, firecrest_domain_version);
+  std::map<std::string_view, int> custom_domains;
+  collect_custom_domains(graph, custom_domains);
+  for (const auto [domain, version] : custom_domains) add_opset_import(header, domain, version);
   return header;
 }
 

@@ -9,6 +9,7 @@
 #include "core/onnx/size_programs.h"
 #include "core/ops/fused_clamp.h"
 #include "core/ops/integer_products.h"
+#include "core/ops/registry.h"
 #include "core/passes/dequantized.h"
 #include "core/passes/driver.h"
 #include "core/passes/patterns.h"
@@ -72,8 +73,10 @@ class SizeSpeller {
 };
 
 Replacement decompose_ours(const Operator& op, Builder& b) {
-  if (op.def().domain != firecrest_domain) return no_change;
-  return op.def().decomposition(op, b);
+  const OpDef& def = op.def();
+  // No other runtime knows a custom operator either.
+  const bool is_custom = !find_operator(def.domain, def.name);
+  return def.domain == firecrest_domain || (is_custom && def.decomposition) ? def.decomposition(op, b) : no_change;
 }
 
 // Other runtimes know a statically quantised layer by its DequantizeLinear and QuantizeLinear, and would run

@@ -20,7 +20,7 @@ enum class Replacing : uint8_t {
 /// An edit that ends without one is undone, and operators that were added meanwhile are removed.
 ///
 /// Misuse throws `invalid_edit`. Listeners hear of new operators at once, and of all else on `commit`.
-/// A graph has one edit at a time, and no rewriting meanwhile.
+/// A graph has one edit at a time, and no rewriting meanwhile unless the edit has been told to cover it.
 class Edit {
  public:
   explicit Edit(Graph& graph);
@@ -59,6 +59,10 @@ class Edit {
   void remove_graph_output(std::string_view name);
   /// Leaves the variable loose.
   void remove_graph_input(Variable& input);
+
+  /// Remembers every operator, so that whatever rules and pruning then do is undone with the rest. That does
+  /// not reach into bodies, and premises stay.
+  void cover_rewrites();
 
   /// Infers types again as far downstream as they change. Throws, with all changes undone, for a cycle, a
   /// loose value that is read, and an operator that does not accept its inputs or outputs.

@@ -97,6 +97,15 @@ void Edit::relink(Operator& op, Links links) {
   link(op, std::move(links));
 }
 
+void Edit::cover_rewrites() {
+  for (const Operator* op : graph_.sorted_operators()) {
+    old_links_.try_emplace(op->id(), links_of(*op));
+    for (Variable* output : op->outputs_) {
+      if (output) old_types_.emplace_back(output, output->type_);
+    }
+  }
+}
+
 void Edit::set_graph_ends(std::vector<Variable*> inputs, std::vector<GraphOutput> outputs) {
   for (Variable* input : graph_.inputs_) input->is_graph_input_ = false;
   for (const GraphOutput& output : graph_.outputs_) output.variable->output_positions_.clear();

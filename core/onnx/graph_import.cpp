@@ -26,7 +26,7 @@ bool takes_bodies(const OpDef& def) {
 class GraphImporter {
  public:
   GraphImporter(const ModelProto& model, const Outline& outline, const ExternalData& external_data)
-      : model_(model), tensors_{outline, external_data, graph_.strings()} {}
+      : model_(model), graph_(model.relative ? model.relative->make_relative() : Graph()), tensors_{outline, external_data, graph_.strings()} {}
 
   Graph import() && {
     Scope scope{graph_, model_.opsets};
@@ -109,12 +109,13 @@ class GraphImporter {
       inputs.push_back(input.empty() ? nullptr : scope.find(input));
     const BoundAttributes bound = scope.bind(node);
     if (scope.is_in_function) spend_on_inlining(node, bound, scope);
-    if (const FunctionProto* function = model_.function_called_by(node)) {
+    const OpDef* custom = model_.custom_operator_of(node);
+    if (const FunctionProto* function = model_.function_called_by(node); function && !custom) {
       return inline_call(node, *function, inputs, bound, scope);
     }
     if (is_native(node)) return add_native(node, std::move(inputs), tensors_, scope.graph);
 
-    const OpDef* def = definition_of(node);
+    const OpDef* def = custom ? custom : definition_of(node);
     const bool has_bodies = def && takes_bodies(*def);
     Attributes attributes;
     try {
@@ -133,6 +134,11 @@ class GraphImporter {
     std::vector<bool> wanted;
     wanted.reserve(node.outputs.size());
     for (const std::string_view output : node.outputs) wanted.push_back(!output.empty());
+    if (custom) {
+      const auto outputs =
+          scope.graph.add_operator(*custom, std::move(inputs), std::move(attributes), wanted, name).outputs();
+      return {outputs.begin(), outputs.end()};
+    }
     Draft draft{scope.graph,       *def,
                 std::move(name),   *scope.opsets.of(*find_domain(node.domain)),
                 std::move(inputs), std::move(attributes),

@@ -49,6 +49,12 @@ size_t OnnxFile::operator_count() const { return contents_->model.node_count; }
 
 void OnnxFile::allow_newer_opsets() { contents_->model.allows_newer_opsets = true; }
 
+void OnnxFile::use_custom_operators(std::span<const OpDef* const> operators) {
+  contents_->model.custom_operators = operators;
+}
+
+void OnnxFile::import_as_relative_of(const Graph& graph) { contents_->model.relative = &graph; }
+
 std::vector<std::string> OnnxFile::unsupported_operators() const {
   return onnx::unsupported_operators(contents_->model);
 }

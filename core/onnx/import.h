@@ -28,6 +28,11 @@ class OnnxFile {
   size_t operator_count() const;
   /// Takes an opset that is newer than any known to mean what the newest one does.
   void allow_newer_opsets();
+  /// Lets nodes be of these operators too, at any opset. They go before the model's own functions. The list
+  /// must outlive this, and the definitions the graph.
+  void use_custom_operators(std::span<const OpDef* const> operators);
+  /// Makes the graph share the strings of one that outlives this, so that operators can be copied between them.
+  void import_as_relative_of(const Graph& graph);
   /// One line for each kind, such as "ImageDecoder (domain ai.onnx, 2 nodes)".
   std::vector<std::string> unsupported_operators() const;
   /// Throws where there are any, listing them all.

@@ -307,6 +307,13 @@ const FunctionProto* ModelProto::function_called_by(const NodeProto& node) const
   return found == function_index.end() ? nullptr : &functions[found->second];
 }
 
+const OpDef* ModelProto::custom_operator_of(const NodeProto& node) const {
+  for (const OpDef* def : custom_operators) {
+    if (def->domain == node.domain && def->name == node.op_type) return def;
+  }
+  return nullptr;
+}
+
 ModelProto parse_model(std::string_view bytes) { return Parser().parse(bytes); }
 
 }  // namespace firecrest::onnx

@@ -95,6 +95,8 @@ struct ModelProto {
 
   /// Null unless the node calls one of the model's own functions.
   const FunctionProto* function_called_by(const NodeProto& node) const;
+  /// Null unless the node is one of `custom_operators`.
+  const OpDef* custom_operator_of(const NodeProto& node) const;
 
   Opsets opsets;
   GraphProto graph;
@@ -104,6 +106,9 @@ struct ModelProto {
   Names external_locations;
   bool is_within_crest = false;
   bool allows_newer_opsets = false;
+  std::span<const OpDef* const> custom_operators;
+  /// Where set, the graph shares its strings.
+  const Graph* relative = nullptr;
   /// In all graphs and functions.
   size_t node_count = 0;
 };

@@ -78,7 +78,7 @@ class Census {
         bodies_.push_back({&graph.nodes, &opsets});
       }
     }
-    if (model_.is_within_crest && is_native(node)) return;
+    if ((model_.is_within_crest && is_native(node)) || model_.custom_operator_of(node)) return;
     if (const FunctionProto* function = model_.function_called_by(node)) {
       const size_t index = function - model_.functions.data();
       if (!is_called_[index]) bodies_.push_back({&function->nodes, &function->opsets});

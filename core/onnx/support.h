@@ -11,8 +11,8 @@ const OpDef* definition_of(const NodeProto& node);
 Strings unsupported_operators(const ModelProto& model);
 
 /// Throws for an unknown opset, or with a list of every operator that cannot run. It looks into subgraphs
-/// and into the functions that are called. Afterwards, each node that can be reached is a Constant, a call
-/// or in the registry, and unless it is a call its graph or function has an opset.
+/// and into the functions that are called. Afterwards, each node that can be reached is a call or a custom
+/// operator, or else is a Constant or in the registry, and its graph or function has an opset.
 void check_supported(const ModelProto& model);
 
 }  // namespace firecrest::onnx
