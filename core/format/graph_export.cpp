@@ -200,7 +200,7 @@ onnx::Message export_header(const Graph& graph, Dialect dialect) {
   if (is_native) add_opset_import(header, firecrest_domain, firecrest_domain_version);
   std::map<std::string_view, int> custom_domains;
   collect_custom_domains(graph, custom_domains);
-  for (const auto [domain, version] : custom_domains) add_opset_import(header, domain, version);
+  for (const auto& [domain, version] : custom_domains) add_opset_import(header, domain, version);
   return header;
 }
 
