@@ -18,7 +18,7 @@ if(NOT EMSCRIPTEN)
 endif()
 
 add_executable(firecrest_tests ${tests} ${support})
-target_link_libraries(firecrest_tests PRIVATE firecrest_runtime firecrest_format googletest)
+target_link_libraries(firecrest_tests PRIVATE firecrest_runtime firecrest_format firecrest_gradients googletest)
 # Test bodies are long to compile and quick to run.
 target_compile_options(firecrest_tests PRIVATE -O0 -fno-lto)
 
