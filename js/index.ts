@@ -3,6 +3,7 @@ export { type ErrorCode, FirecrestError } from "./errors.js";
 export { load } from "./load.js";
 export type {
   Backend,
+  CustomOperator,
   Feed,
   Feeds,
   FetchOptions,
@@ -10,6 +11,7 @@ export type {
   GpuDevice,
   GpuTensor,
   InstructionSet,
+  LoadableGraph,
   LoadOptions,
   LoadPhase,
   LoadProgress,

@@ -8,7 +8,7 @@ import { hasMethod } from "./tensor_checks.js";
 const boolean: Rule = ["true or false", (value) => typeof value === "boolean"];
 const signal: Rule = ["an AbortSignal", (value) => classOf(value) === "AbortSignal"];
 
-const LOAD_RULES: Record<keyof LoadOptions, Rule> = {
+export const LOAD_RULES: Record<keyof LoadOptions, Rule> = {
   backend: oneOf("auto", "cpu", "webgpu", "reference"),
   device: ["a GPUDevice", (value) => hasMethod(value, "createComputePipelineAsync")],
   threads: [
@@ -27,6 +27,10 @@ const LOAD_RULES: Record<keyof LoadOptions, Rule> = {
       typeof value === "boolean" ||
       (classOf(value) === "Object" &&
         Object.values(value as object).every((name) => typeof name === "string")),
+  ],
+  operators: [
+    "an array of what defineOperator of firecrest/graph returns",
+    (value) => Array.isArray(value) && value.every((item) => classOf(item) === "CustomOperator"),
   ],
   simd: oneOf("auto", "baseline", "relaxed"),
   signal,

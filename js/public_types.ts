@@ -8,6 +8,18 @@ import type { Float16Tensor, Tensor } from "./tensor.js";
  */
 export type Source = string | URL | ArrayBufferLike | ArrayBufferView | Blob | Response;
 
+/** A `Graph` of `firecrest/graph`. */
+export interface LoadableGraph {
+  readonly [Symbol.toStringTag]: "Graph";
+}
+
+/** What `defineOperator` of `firecrest/graph` returns. */
+export interface CustomOperator {
+  readonly [Symbol.toStringTag]: "CustomOperator";
+  /** Its name, after its domain and a dot if it has one. */
+  readonly type: string;
+}
+
 /** Where steps run. `"reference"` is the plain kernels, which are slow and serve to check the others. */
 export type Backend = "cpu" | "webgpu" | "reference";
 
@@ -51,6 +63,8 @@ export interface LoadOptions {
    * `past_key_values.0.key`.
    */
   state?: boolean | Readonly<Record<string, string>> | undefined;
+  /** Operators of your own that the model uses. With any, the model runs on the calling thread, not in a worker. */
+  operators?: readonly CustomOperator[] | undefined;
   /** The instruction set. The default, `"auto"`, uses relaxed SIMD where the engine has it. */
   simd?: "auto" | InstructionSet | undefined;
   /** Aborts the loading. */
@@ -66,7 +80,7 @@ export interface LoadOptions {
   fetch?: FetchOptions | undefined;
   /**
    * Whether to run in a worker, if one can start. The default is true on a page's main thread, unless there is a
-   * `device`.
+   * `device` or a custom operator.
    */
   worker?: boolean | undefined;
   /** Where the files `dist/firecrest-*` are served, for a bundler that does not bring them along. */

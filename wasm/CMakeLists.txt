@@ -1,10 +1,12 @@
 # The lean and full binaries, each with its glue. js/wasm/glue.d.ts describes what they export.
-add_library(firecrest_bindings OBJECT bindings.cpp js_gpu.cpp js_source.cpp js_values.cpp)
+add_library(firecrest_bindings OBJECT js_gpu.cpp js_source.cpp js_values.cpp)
 target_link_libraries(firecrest_bindings PUBLIC firecrest_cpu firecrest_gpu firecrest_format embind)
 
-add_executable(firecrest_full)
+file(GLOB graph_sources CONFIGURE_DEPENDS graph/*.cpp)
+add_executable(firecrest_full bindings.cpp ${graph_sources})
+target_link_libraries(firecrest_full PRIVATE firecrest_gradients)
 # These hold the tables of core/ops/edition.h. The linker takes them before their twins in the libraries.
-add_executable(firecrest_lean ../core/ops/registry.cpp ../core/cpu/cpu_backend.cpp
+add_executable(firecrest_lean bindings.cpp ../core/ops/registry.cpp ../core/cpu/cpu_backend.cpp
                ../core/ops/text_casts.cpp ../core/onnx/ml_upgrades.cpp)
 target_compile_definitions(firecrest_lean PRIVATE FIRECREST_LEAN)
 

@@ -4,9 +4,11 @@
 
 #include "core/cpu/cpu_backend.h"
 #include "core/format/model_file.h"
-#include "core/ops/registry.h"
+#include "core/ops/edition.h"
 #include "core/runtime/preparation.h"
 #include "core/runtime/session.h"
+#include "wasm/graph/calls.h"
+#include "wasm/graph/custom_operators.h"
 #include "wasm/js_gpu.h"
 #include "wasm/js_source.h"
 #include "wasm/js_values.h"
@@ -45,7 +47,8 @@ class Core {
     main_source_ = std::make_shared<JsSource>(source);
     file_ = std::make_unique<ModelFile>(main_source_);
     if (allows_newer_opsets) file_->allow_newer_opsets();
-    if (!has_all_operators() && !file_->unsupported_operators().empty()) return val::null();
+    if constexpr (is_full_edition) file_->use_custom_operators(editing::custom_operators());
+    if (!is_full_edition && !file_->unsupported_operators().empty()) return val::null();
     file_->check_supported();
     val summary = val::object();
     summary.set("operatorCount", static_cast<double>(file_->operator_count()));
@@ -71,7 +74,7 @@ class Core {
         sources[file]->discard(offset, size);
       });
     } catch (const Error& error) {
-      if (has_all_operators() || error.code() != ErrorCode::unsupported_model) throw;
+      if (is_full_edition || error.code() != ErrorCode::unsupported_model) throw;
       return val(false);
     }
     if (tuned && !backend_) {
@@ -169,11 +172,21 @@ struct Guarded<method> {
   }
 };
 
+/// The graphs of `firecrest/graph` belong to the instance, and not to its model.
+[[maybe_unused]] val call_for_graph(Core& /*core*/, const val& name, const val& fields) {
+  try {
+    return editing::call(name.as<std::string>(), fields);
+  } catch (const std::exception&) {
+    return current_error();
+  }
+}
+
 }  // namespace
 
 EMSCRIPTEN_BINDINGS(firecrest) {
-  emscripten::class_<Core>("Core")
-      .constructor<>()
+  const emscripten::class_<Core> core("Core");
+  if constexpr (is_full_edition) core.function("graph", &call_for_graph);
+  core.constructor<>()
       .function("measure", &Guarded<&Core::measure>::call)
       .function("open", &Guarded<&Core::open>::call)
       .function("rewrite", &Guarded<&Core::rewrite>::call)

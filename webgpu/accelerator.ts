@@ -1,5 +1,5 @@
 import { type NumericDType, STORAGE } from "../js/dtypes.js";
-import type { Accelerator, GpuDestination } from "../js/engine/accelerator.js";
+import type { Accelerator, CustomShader, GpuDestination } from "../js/engine/accelerator.js";
 import type { CoreGpu, CoreNode, CoreStep } from "../js/engine/core_gpu.js";
 import type { GpuTensor, Signature, StepProfile } from "../js/public_types.js";
 import type { Tensor } from "../js/tensor.js";
@@ -20,6 +20,7 @@ export class WebGpuAccelerator implements Accelerator, CoreGpu {
 
   readonly #shop: Workshop;
   readonly #stores = new Map<number, Store>();
+  #shaders: readonly CustomShader[] = [];
   #outputs: readonly Signature[] = [];
   #destinations: ReadonlyMap<number, GpuDestination> = new Map();
   /** By output. */
@@ -49,10 +50,18 @@ export class WebGpuAccelerator implements Accelerator, CoreGpu {
     return [...this.#stores.values()].reduce((sum, { size }) => sum + size, 0);
   }
 
+  addShaders(operators: readonly CustomShader[]): void {
+    this.#shaders = operators;
+  }
+
   makeStep(node: CoreNode, onlyIfHeavy: boolean): CoreStep | null {
     let step: Step | null = null;
     this.#shop.gpu.deferringErrors(() => {
-      const kernel = findKernel(node, this.#shop.gpu);
+      const kernel = findKernel(
+        node,
+        this.#shop.gpu,
+        this.#shaders.find(({ type }) => type === node.type),
+      );
       if (kernel && (kernel.isHeavy || !onlyIfHeavy)) step = new Step(node, kernel, this.#shop);
     });
     return step;

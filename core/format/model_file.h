@@ -26,7 +26,9 @@ class ModelFile {
   /// The nodes in the file.
   size_t operator_count() const { return graph_.operator_count(); }
   void allow_newer_opsets() { graph_.allow_newer_opsets(); }
-  void use_custom_operators(std::span<const OpDef* const> operators) { graph_.use_custom_operators(operators); }
+  void use_custom_operators(std::span<const OpDef* const> operators) {
+    graph_.use_custom_operators(operators);
+  }
   void import_as_relative_of(const Graph& graph) { graph_.import_as_relative_of(graph); }
   /// One line for each kind, such as "ImageDecoder (domain ai.onnx, 2 nodes)".
   std::vector<std::string> unsupported_operators() const { return graph_.unsupported_operators(); }

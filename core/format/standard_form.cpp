@@ -76,7 +76,8 @@ Replacement decompose_ours(const Operator& op, Builder& b) {
   const OpDef& def = op.def();
   // No other runtime knows a custom operator either.
   const bool is_custom = !find_operator(def.domain, def.name);
-  return def.domain == firecrest_domain || (is_custom && def.decomposition) ? def.decomposition(op, b) : no_change;
+  return def.domain == firecrest_domain || (is_custom && def.decomposition) ? def.decomposition(op, b)
+                                                                            : no_change;
 }
 
 // Other runtimes know a statically quantised layer by its DequantizeLinear and QuantizeLinear, and would run

@@ -26,7 +26,9 @@ bool takes_bodies(const OpDef& def) {
 class GraphImporter {
  public:
   GraphImporter(const ModelProto& model, const Outline& outline, const ExternalData& external_data)
-      : model_(model), graph_(model.relative ? model.relative->make_relative() : Graph()), tensors_{outline, external_data, graph_.strings()} {}
+      : model_(model),
+        graph_(model.relative ? model.relative->make_relative() : Graph()),
+        tensors_{outline, external_data, graph_.strings()} {}
 
   Graph import() && {
     Scope scope{graph_, model_.opsets};

@@ -31,7 +31,8 @@ class OnnxFile {
   /// Lets nodes be of these operators too, at any opset. They go before the model's own functions. The list
   /// must outlive this, and the definitions the graph.
   void use_custom_operators(std::span<const OpDef* const> operators);
-  /// Makes the graph share the strings of one that outlives this, so that operators can be copied between them.
+  /// Makes the graph share the strings of one that outlives this, so that operators can be copied between
+  /// them.
   void import_as_relative_of(const Graph& graph);
   /// One line for each kind, such as "ImageDecoder (domain ai.onnx, 2 nodes)".
   std::vector<std::string> unsupported_operators() const;

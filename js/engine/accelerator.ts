@@ -6,6 +6,15 @@ import type { CoreGpu } from "./core_gpu.js";
 /** Where an output is to stay: in this buffer, or in a new one. */
 export type GpuDestination = GpuBuffer | true;
 
+/** Of a custom operator: the body of a function that returns the element `i` of its output. */
+export interface CustomShader {
+  readonly type: string;
+  readonly wgsl: string | undefined;
+  /** The shader may read each of so many inputs. */
+  readonly inputCount: number;
+  readonly numericAttributes: readonly { name: string; kind: string }[];
+}
+
 /** What webgpu/index.ts exports. */
 export type OpenAccelerator = (
   source: GPUDevice | GPUAdapter,
@@ -19,6 +28,8 @@ export interface Accelerator {
   /** Those of its buffers that hold intermediate values. */
   readonly workingBytes: number;
 
+  /** Before any step is made. */
+  addShaders(operators: readonly CustomShader[]): void;
   /** `destinations` are by position among the outputs. */
   beginRun(outputs: readonly Signature[], destinations: ReadonlyMap<number, GpuDestination>): void;
   feed(name: string, tensor: GpuTensor, store: number): void;

@@ -1,3 +1,4 @@
+import type { Extension } from "../extension.js";
 import type {
   Backend,
   LoadOptions,
@@ -23,6 +24,7 @@ export interface LoadRequest {
   settings: LoadSettings;
   files: FileSet;
   device?: GPUDevice;
+  extensions?: Extension[];
   signal?: AbortSignal;
   binary(edition: Edition): Promise<WebAssembly.Module>;
   onPhase(phase: LoadPhase): void;

@@ -23,7 +23,8 @@ export async function loadInline(request: LoadRequest): Promise<Engine> {
   const files = new ModelFiles(request.files);
   const open: OpenModel = { files };
   const loadWith = async (given: LoadRequest) => {
-    const engine = (await loadEdition("lean", open, given)) ?? (await loadEdition("full", open, given));
+    const lean = request.extensions?.length ? null : await loadEdition("lean", open, given);
+    const engine = lean ?? (await loadEdition("full", open, given));
     if (!engine) throw new FirecrestError("UNAVAILABLE", "The full runtime's file holds the lean one.");
     return engine;
   };
@@ -66,6 +67,7 @@ async function loadEdition(edition: Edition, open: OpenModel, request: LoadReque
   const core = await Instance.create(module);
   let engine: Engine | null = null;
   try {
+    for (const extension of request.extensions ?? []) extension.install(core);
     const crestSizes = core.call("measure", model);
     await until(() => model.hasArrived(crestSizes?.index ?? Infinity));
     const summary = core.call("open", model, allowNewerOpset);
@@ -79,6 +81,7 @@ async function loadEdition(edition: Edition, open: OpenModel, request: LoadReque
     const bytes = crestSizes?.total ?? externalData.reduce((sum, { size }) => sum + size, model.size);
     if (asked === "auto") open.gpu ??= await considerGpu(settings.webGpuUrl, bytes);
     const { gpu } = open;
+    gpu?.addShaders(request.extensions ?? []);
     const wanted = isTuned ? (settings.threads ?? (gpu ? 1 : defaultThreads(bytes))) : 1;
     const threads = await untilAborted(core.startThreads(wanted, settings.workerUrl), signal);
     const state = settings.state === true || Object.entries(settings.state || {}).flat();

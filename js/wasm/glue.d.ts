@@ -35,6 +35,8 @@ declare module "firecrest:glue" {
 
   /** Arrays of bytes in the results are views of the heap. */
   export interface CoreMethods {
+    /** Only in the full binary. js/graph/core_calls.ts lists the calls. */
+    graph(name: string, fields: object): unknown;
     /** From the header of a .crest file: the bytes that `open` needs, and those of the whole model. */
     measure(model: CoreSource): { index: number; total: number } | null;
     /** The lean binary returns null for a model with an operator that it lacks. */

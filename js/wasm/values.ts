@@ -6,6 +6,7 @@ import { isContainer } from "../feeds.js";
 import { joinMap, splitMap } from "../maps.js";
 import type { Signature, Value } from "../public_types.js";
 import type { Tensor } from "../tensor.js";
+import { toCoreTensor } from "./core_tensor.js";
 import type { Instance } from "./instance.js";
 import { decodeText, encodeText } from "./text.js";
 
@@ -38,20 +39,9 @@ function containerToCore(instance: Instance, items: unknown[], signature: Signat
   };
 }
 
-function toCore(instance: Instance, { dtype, shape, data }: Tensor): CoreTensor {
-  let array: ArrayBufferView;
-  if (Array.isArray(data)) {
-    array = Uint32Array.from(data, (text) => instance.call("intern", encodeText(text)));
-  } else {
-    // Kernels rely on true being exactly 1.
-    array = dtype === "bool" ? (data as Uint8Array).map(Math.sign) : data;
-  }
-  // A detached buffer reads as empty, but allows no new view.
-  const bytes = array.byteLength ? new Uint8Array(array.buffer, array.byteOffset, array.byteLength) : EMPTY;
-  return { dtype, shape, bytes };
+function toCore(instance: Instance, tensor: Tensor): CoreTensor {
+  return toCoreTensor(tensor, (text) => instance.call("intern", encodeText(text)));
 }
-
-const EMPTY = new Uint8Array();
 
 function fromCore(instance: Instance, { dtype, shape, bytes }: CoreTensor): Tensor {
   const buffer = copyOf(bytes);

@@ -1,10 +1,10 @@
-// The package's types, and the entry points of `firecrest` and `firecrest/image` for `require`.
+// The package's types, and the entry points of `firecrest`, `firecrest/graph` and `firecrest/image` for `require`.
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { DECLARATIONS } from "./bundling.mjs";
 
 /** By its name in dist/: the module in js/. */
-const ENTRIES = { index: "index", image: "image/index" };
+const ENTRIES = { index: "index", graph: "graph/index", image: "image/index" };
 
 /**
  * `require` gets the ES module itself, as a second copy would have its own class of errors.

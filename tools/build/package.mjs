@@ -86,7 +86,7 @@ function interfaceOf(glue) {
 async function bundleScripts(glue) {
   // Each stands alone, since bundlers copy the last two as they are, and under other names.
   const entryPoints = {
-    index: "js/index.ts",
+    index: "js/main.ts",
     "firecrest-worker": "js/worker/main.ts",
     "firecrest-webgpu": "webgpu/index.ts",
   };
@@ -106,10 +106,10 @@ async function bundleScripts(glue) {
 
   await build({
     ...BUNDLING,
-    entryPoints: { image: "js/image/index.ts" },
+    entryPoints: { graph: "js/graph/index.ts", image: "js/image/index.ts" },
     outdir: STAGING,
-    // There must be only one class of errors.
-    plugins: [leaveTo(/\/errors\.js$|^\.\.\/index\.js$/, "./index.js")],
+    // There must be only one class of errors, and one compiled binary.
+    plugins: [leaveTo(/\/errors\.js$|^\.\.\/(index|main)\.js$/, "./index.js")],
   });
 }
 

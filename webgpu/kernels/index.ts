@@ -1,9 +1,11 @@
+import type { CustomShader } from "../../js/engine/accelerator.js";
 import type { CoreNode } from "../../js/engine/core_gpu.js";
 import type { Gpu } from "../gpu.js";
 import { byteSize } from "../shapes.js";
 import { ATTENTION_KERNELS } from "./attention.js";
 import { BLOCK_QUANTIZED_KERNELS } from "./block_quantized.js";
 import { CONVOLUTION_KERNELS } from "./convolution.js";
+import { customKernel } from "./custom.js";
 import { ELEMENTWISE_KERNELS, formulaKernel } from "./elementwise.js";
 import { GENERATOR_KERNELS } from "./generators.js";
 import { INDEXING_KERNELS } from "./indexing.js";
@@ -35,11 +37,17 @@ const MAKERS: Record<string, KernelMaker | undefined> = {
   ...ROTARY_KERNELS,
 };
 
-export function findKernel(node: CoreNode, { maxBindings, partBytes }: Gpu): Kernel | undefined {
+export function findKernel(
+  node: CoreNode,
+  { maxBindings, partBytes }: Gpu,
+  custom?: CustomShader,
+): Kernel | undefined {
   const operands = [...node.inputs, ...node.outputs].filter((operand) => operand !== null);
   // Handles of strings mean nothing outside the core, and last for only one run.
   if (operands.some(({ dtype }) => dtype === "string")) return undefined;
-  const kernel = (MAKERS[node.type] ?? (node.terms.length > 0 ? formulaKernel : undefined))?.(node as Node);
+  const kernel = custom
+    ? customKernel(node, custom)
+    : (MAKERS[node.type] ?? (node.terms.length > 0 ? formulaKernel : undefined))?.(node as Node);
   const bound = operands.filter((operand) => !operand.decidesShape && !isSingleConstant(operand));
   const bindings = bound.reduce((sum, { dtype, shape }) => {
     const smallest = shape.map((size) => (typeof size === "number" ? size : 1));
