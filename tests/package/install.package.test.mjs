@@ -62,7 +62,7 @@ test("importing it on a server has no side effect", async (t) => {
     const before = state();
     const isOfImporting = /^(PROMISE|FSREQ|FILEHANDLE)/;
     const hook = createHook({ init: (_, type) => isOfImporting.test(type) || effects.push(type) }).enable();
-    const entries = await Promise.all(["firecrest", "firecrest/image", "firecrest/ort"].map((name) => import(name)));
+    const entries = await Promise.all(["firecrest", "firecrest/graph", "firecrest/image", "firecrest/ort"].map((name) => import(name)));
     hook.disable();
     const isSame = state() === before;
     console.log(JSON.stringify({ effects, isSame, load: typeof entries[0].load }));`;

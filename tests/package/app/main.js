@@ -1,5 +1,6 @@
 // An application for the bundlers. The page's query says what it does.
 import * as firecrest from "firecrest";
+import { Graph } from "firecrest/graph";
 import { toTensor } from "firecrest/image";
 import { Tensor } from "firecrest/ort";
 import { check, describeFailure } from "./check.js";
@@ -17,7 +18,13 @@ function checkInOwnWorker() {
   });
 }
 
+/** The second model goes by way of a graph, which must find the runtime's files too. */
+async function load(url, options) {
+  const source = url.includes("rare") ? await Graph.open(url, { runtimeFolder: options.runtimeFolder }) : url;
+  return firecrest.load(source, options);
+}
+
 const options = JSON.parse(query.get("options") ?? "{}");
-globalThis.outcome = (query.has("own-worker") ? checkInOwnWorker() : check(firecrest, options)).catch(
-  describeFailure,
-);
+globalThis.outcome = (
+  query.has("own-worker") ? checkInOwnWorker() : check({ ...firecrest, load }, options)
+).catch(describeFailure);
