@@ -91,6 +91,7 @@ class Differentiation {
     for (const Variable* input : original.inputs())
       inputs.push_back({input, &graph_.add_input(input->name(), input->type())});
     std::vector<const Variable*> results;
+    results.reserve(request.of.size() + request.wrt.size() + original.outputs().size());
     for (const NamedValue& value : request.of) results.push_back(value.variable);
     for (const NamedValue& value : request.wrt) results.push_back(value.variable);
     for (const GraphOutput& output : original.outputs()) results.push_back(output.variable);

@@ -149,6 +149,7 @@ inline void expect_gradients(const std::vector<OperatorCase>& cases) {
       for (const bool is_static : {true, false}) {
         const std::string form = label + (is_static ? "" : ", symbolic");
         differences.check(graph_of(test_case, is_static), false, form);
+        differences.check(graph_of(test_case, is_static), true, form);
         differences.check(graph_of(narrow, is_static), true, form + ", float32");
       }
     });
