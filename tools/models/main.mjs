@@ -7,19 +7,21 @@ import { build } from "../build/index.mjs";
 import { ensureSoftwareVulkan, runTool, runToStderr } from "../setup/index.mjs";
 import { markdownTable, select } from "./command_line.mjs";
 import { callInFreshNode } from "./fresh_node.mjs";
+import { checkGradients, DIFFERENTIATED } from "./gradients.mjs";
 import { errorBound, faultsOf, straySteps } from "./verdict.mjs";
 import { CATALOG, ensureModel } from "./zoo.mjs";
 
 /** @import { Findings, Job } from "./check.mjs" */
 /** @import { CachedModel } from "./zoo.mjs" */
 
-const USAGE = `Usage: npm run zoo -- [--no-build] [--fetch-only] [--small] [--gpu any|software] [NAME...]
+const USAGE = `Usage: npm run zoo -- [--no-build] [--fetch-only] [--small] [--gradients] [--gpu any|software] [NAME...]
 
 Gets the named models, or all, and compares firecrest with onnxruntime on each, as ONNX and as .crest.
 
   --no-build    Use dist/ as it is
   --fetch-only  Only get the models, and print their folders
   --small       Only the models that need no PyTorch, marked *
+  --gradients   Compares gradients with PyTorch's instead, for ${DIFFERENTIATED.join(" and ")}
   --gpu         Runs on WebGPU: on any adapter that the machine has, or on a software one
 
 ${Object.entries(CATALOG)
@@ -167,15 +169,19 @@ await runTool(async () => {
       "no-build": { type: "boolean" },
       "fetch-only": { type: "boolean" },
       small: { type: "boolean" },
+      gradients: { type: "boolean" },
       gpu: { type: "string" },
       help: { type: "boolean" },
     },
   });
   if (flags.help) return console.log(USAGE);
-  const offered = Object.entries(CATALOG).filter(([, { small }]) => small || !flags.small);
-  const names = select(flags.small ? "small model" : "model", Object.fromEntries(offered), positionals).map(
-    ([name]) => name,
+  if (flags.gradients && flags.small)
+    throw new Error("--gradients needs PyTorch, so it cannot go with --small.");
+  const offered = Object.entries(CATALOG).filter(([name, { small }]) =>
+    flags.gradients ? DIFFERENTIATED.includes(name) : small || !flags.small,
   );
+  const noun = flags.gradients ? "model with a gradient check" : flags.small ? "small model" : "model";
+  const names = select(noun, Object.fromEntries(offered), positionals).map(([name]) => name);
   if (flags["fetch-only"]) {
     for (const name of names) console.log((await ensureModel(name)).folder);
     return;
@@ -183,6 +189,7 @@ await runTool(async () => {
   if (!flags["no-build"]) await build();
 
   const setting = flags.gpu === undefined ? ON_CPU : await onGpu(flags.gpu);
+  if (flags.gradients) return checkGradients(names, setting);
   const headings = headingsOf(setting);
   const rows = [];
   const failures = [];
