@@ -5,8 +5,8 @@ import type { Instance } from "./wasm/instance.js";
 
 /** A custom operator. */
 export interface Extension extends CustomOperator, CustomShader {
-  /** Defines it in a model's instance of the full binary. */
-  install(instance: Instance): void;
+  /** Defines it in a model's instance of the full binary. Gives the instance's list of them, which decompositions may lengthen. */
+  install(instance: Instance): readonly CustomShader[];
 }
 
 export interface SavedGraph {

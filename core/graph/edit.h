@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <string>
 #include <vector>
@@ -67,7 +68,8 @@ class Edit {
   /// Infers types again as far downstream as they change. Throws, with all changes undone, for a cycle, a
   /// loose value that is read, and an operator that does not accept its inputs or outputs.
   /// Either way, further changes make a new edit.
-  void commit();
+  /// `check` sees the outcome, and can refuse it by throwing.
+  void commit(const std::function<void()>& check = {});
 
  private:
   struct Links {
@@ -87,6 +89,7 @@ class Edit {
   /// Those that are new or relinked, and not removed.
   std::vector<Operator*> changed_operators() const;
   void check_nothing_loose_is_read() const;
+  bool only_swaps(const Operator& added) const;
   void infer_downstream();
   void notify() const;
   void undo();

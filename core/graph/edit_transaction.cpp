@@ -145,8 +145,23 @@ std::vector<Operator*> Edit::changed_operators() const {
   return changed;
 }
 
+/// Whether the operator has the links of one that has gone, and gives the same types. That closes no cycle.
+bool Edit::only_swaps(const Operator& added) const {
+  const auto& [id, old] = *old_links_.begin();
+  if (!graph_.operator_with_id(id).is_removed() || old.inputs != added.inputs_ ||
+      old.outputs != added.outputs_)
+    return false;
+  const std::vector<ValueType> types = checked_output_types(added);
+  for (size_t index = 0; index < old.outputs.size(); ++index) {
+    if (old.outputs[index] && old.outputs[index]->type() != types[index]) return false;
+  }
+  return true;
+}
+
 void Edit::infer_downstream() {
   const std::vector<Operator*> changed = changed_operators();
+  // Replacing operators one by one would otherwise walk the whole graph each time.
+  if (changed.size() == 1 && !old_links_.empty() && only_swaps(*changed[0])) return;
   std::unordered_set<const Operator*> is_stale(changed.begin(), changed.end());
   for (Operator* op : sorted_downstream(changed)) {
     if (!is_stale.contains(op)) continue;
@@ -183,10 +198,11 @@ void Edit::notify() const {
   }
 }
 
-void Edit::commit() {
+void Edit::commit(const std::function<void()>& check) {
   try {
     check_nothing_loose_is_read();
     infer_downstream();
+    if (check) check();
   } catch (const Error&) {
     undo();
     throw;

@@ -36,7 +36,7 @@ class Driver final : private GraphListener {
       is_queued_[op.id()] = false;
       if (op.is_removed()) continue;
       if (rewrites > budget)
-        fail(ErrorCode::internal, {"Rewriting does not come to an end at ", op.describe(), "."});
+        fail(ErrorCode::invalid_edit, {"Rewriting does not come to an end at ", op.describe(), "."});
       // A replacement upstream may have told more about the inputs, such as a folded shape.
       if (rewrites > 0 && Graph::refine_types(op)) enqueue_users(op.outputs());
       rewrites += std::ranges::any_of(rules, [&](const Rule& rule) { return try_rule(rule, op); }) ? 1 : 0;

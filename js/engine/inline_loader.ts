@@ -67,7 +67,7 @@ async function loadEdition(edition: Edition, open: OpenModel, request: LoadReque
   const core = await Instance.create(module);
   let engine: Engine | null = null;
   try {
-    for (const extension of request.extensions ?? []) extension.install(core);
+    const shaders = request.extensions?.map((extension) => extension.install(core))[0];
     const crestSizes = core.call("measure", model);
     await until(() => model.hasArrived(crestSizes?.index ?? Infinity));
     const summary = core.call("open", model, allowNewerOpset);
@@ -81,7 +81,7 @@ async function loadEdition(edition: Edition, open: OpenModel, request: LoadReque
     const bytes = crestSizes?.total ?? externalData.reduce((sum, { size }) => sum + size, model.size);
     if (asked === "auto") open.gpu ??= await considerGpu(settings.webGpuUrl, bytes);
     const { gpu } = open;
-    gpu?.addShaders(request.extensions ?? []);
+    if (shaders) gpu?.addShaders(shaders);
     const wanted = isTuned ? (settings.threads ?? (gpu ? 1 : defaultThreads(bytes))) : 1;
     const threads = await untilAborted(core.startThreads(wanted, settings.workerUrl), signal);
     const state = settings.state === true || Object.entries(settings.state || {}).flat();

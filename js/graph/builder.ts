@@ -1,11 +1,10 @@
 import { describeValue } from "../describe.js";
-import { STORAGE } from "../dtypes.js";
 import { FirecrestError } from "../errors.js";
-import { tensor } from "../index.js";
 import { check, refuse } from "../option_rules.js";
 import type { Float16Tensor, Tensor } from "../tensor.js";
 import { checkName, isCount, isListOf, isName, STRING } from "./arguments.js";
 import type { Link } from "./link.js";
+import { packOperands } from "./operands.js";
 import { type Operator, packAttributesFor } from "./operator.js";
 import { packTensor } from "./packing.js";
 import type {
@@ -17,7 +16,7 @@ import type {
   OperatorOptions,
   OperatorType,
 } from "./types.js";
-import { Variable } from "./variable.js";
+import type { Variable } from "./variable.js";
 
 /** Far more than any model has, and few enough to be made at once. */
 const MAX_OUTPUTS = 1 << 16;
@@ -68,61 +67,25 @@ export class Builder {
     if (!Array.isArray(inputs))
       refuse(`The inputs of ${descriptor.type} are ${describeValue(inputs)}, not an array.`);
     const packed = packAttributesFor(link, key, attributes ?? {});
-    const operands = this.#variablesFor(Array.from(inputs), descriptor);
-    const count = outputs ?? defaultOutputCount(descriptor, operands, (attributes ?? {}) as Attributes);
-    const ids = operands.map((operand, index) => operand && link.idOf(operand, roleOf(descriptor, index)));
+    const operands = packOperands(link, Array.from(inputs), descriptor);
+    const count = outputs ?? defaultOutputCount(descriptor, inputs, (attributes ?? {}) as Attributes);
     const wanted = wantedOutputs(descriptor, count);
-    return link.operator(link.call("add", { type: key, inputs: ids, attributes: packed, wanted, name }));
+    return link.operator(link.call("add", { type: key, inputs: operands, attributes: packed, wanted, name }));
   }
 
   /** The elements are copied. */
   constant(value: Tensor | Float16Tensor, name?: string): Variable {
-    return this.#constant(value, "The constant", name === undefined ? "" : checkName(name));
-  }
-
-  #constant(value: unknown, role: string, name = ""): Variable {
-    return this.link.variable(this.link.call("constant", { tensor: packTensor(value, role), name }));
-  }
-
-  #variablesFor(inputs: unknown[], descriptor: Descriptor): (Variable | null)[] {
-    const known = inputs.map((input, index) =>
-      input == null || typeof input === "number" ? null : this.#variableFor(input, roleOf(descriptor, index)),
-    );
-    return inputs.map((input, index) => {
-      if (typeof input !== "number") return known[index] ?? null;
-      return this.#scalar(input, known.find((other) => other && other.dtype !== "bool") ?? null);
-    });
-  }
-
-  #variableFor(input: unknown, role: string): Variable {
-    if (input instanceof Variable) return input;
-    const isIntegers = isListOf(input, (item) => typeof item === "number" || typeof item === "bigint");
-    if (typeof input === "bigint" || isIntegers)
-      return this.constant(tensor(input as bigint, undefined, "int64"));
-    if (!Array.isArray(input)) return this.#constant(input, role);
-    const items = input.map((item) => this.#constant(item, `An item of ${role.toLowerCase()}`));
-    return this.addOperator("SequenceConstruct", items).output();
-  }
-
-  #scalar(value: number, like: Variable | null): Variable {
-    const dtype = like?.dtype ?? "float32";
-    if (!like || dtype === "string" || !STORAGE[dtype].encoded)
-      return this.constant(tensor(value, [], dtype));
-    return this.add("CastLike", [tensor(value), like]);
+    const fields = {
+      tensor: packTensor(value, "The constant"),
+      name: name === undefined ? "" : checkName(name),
+    };
+    return this.link.variable(this.link.call("constant", fields));
   }
 }
 
-function roleOf({ type, inputs }: Descriptor, index: number): string {
-  const port = inputs[index];
-  return `Input ${port ? `"${port.name}"` : index} of ${type}`;
-}
-
-function defaultOutputCount(
-  descriptor: Descriptor,
-  inputs: (Variable | null)[],
-  attributes: Attributes,
-): number {
-  const parts = descriptor.type === "Split" && (attributes.num_outputs ?? inputs[1]?.shape?.[0]);
+function defaultOutputCount(descriptor: Descriptor, inputs: Inputs, attributes: Attributes): number {
+  const sizes = Object(inputs[1]);
+  const parts = descriptor.type === "Split" && (attributes.num_outputs ?? sizes.length ?? sizes.shape?.[0]);
   if (isCount(parts) && parts <= MAX_OUTPUTS) return parts;
   return Math.max(1, descriptor.outputs.findLastIndex(({ arity }) => arity !== "optional") + 1);
 }

@@ -1,5 +1,6 @@
 // The calls of wasm/graph. Operators and variables are their ids, and graphs their numbers.
 import type { CoreSource, CoreTensor } from "firecrest:glue";
+import type { DType } from "../dtypes.js";
 import type { Signature } from "../public_types.js";
 import type { AttributeKind, Descriptor, Format, MemoryPlan, Pass, ValueType } from "./types.js";
 
@@ -14,6 +15,10 @@ export interface PackedAttribute {
   kind: AttributeKind;
   value: unknown;
 }
+
+/** A variable's id, a constant that is to have `dtype`, or a sequence. */
+export type PackedOperand =
+  number | null | { dtype: DType; tensor: PackedTensor } | { dtype: DType; items: PackedOperand[] };
 
 /** A callback must not throw, since WebAssembly frames lie below it. */
 export type Callback<Argument, Result> = (argument: Argument) => { result: Result } | { failure: string };
@@ -76,12 +81,13 @@ export interface GraphCalls {
   operator: [OnOperator, OperatorFacts];
   attributes: [OnOperator, PackedAttribute[]];
   body: [OnOperator & { name: string }, number];
+  customOperators: [None, number[]];
   isRemoved: [OnOperator | OnVariable, boolean];
 
   add: [
     {
       type: TypeKey;
-      inputs: Ids;
+      inputs: PackedOperand[];
       attributes: PackedAttribute[];
       wanted: boolean[];
       name: string | undefined;

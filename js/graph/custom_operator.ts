@@ -1,21 +1,20 @@
-import { describeList } from "../describe.js";
 import type { Extension } from "../extension.js";
 import type { CustomOperator } from "../public_types.js";
 import type { Tensor } from "../tensor.js";
 import type { Instance } from "../wasm/instance.js";
-import { checkSynchronous, isCount } from "./arguments.js";
+import { checkSynchronous } from "./arguments.js";
 import { Builder } from "./builder.js";
 import type { Ids, PackedAttribute, PackedTensor } from "./core_calls.js";
+import { inferShapes, type ShapeCall } from "./custom_shapes.js";
 import {
   type AttributeDefinition,
   type CheckedDefinition,
   checkDefinition,
   type OperatorDefinition,
-  type ShapeInput,
 } from "./definition.js";
 import { Link } from "./link.js";
 import { packTensor, unpackAttributes, unpackTensor } from "./packing.js";
-import type { Size } from "./types.js";
+import type { Replacement } from "./types.js";
 import { addByType, Workbench } from "./workbench.js";
 
 /**
@@ -35,11 +34,6 @@ export function defineOperator<
   const Attributes extends Record<string, AttributeDefinition> = Record<never, never>,
 >(definition: OperatorDefinition<Attributes>): CustomOperator {
   return new DefinedOperator(checkDefinition(definition));
-}
-
-interface ShapeCall {
-  inputs: (ShapeInput | null)[];
-  attributes: PackedAttribute[];
 }
 
 interface KernelCall {
@@ -71,10 +65,11 @@ export class DefinedOperator implements Extension {
     this.numericAttributes = definition.attributes.filter(({ kind }) => kind === "int" || kind === "float");
   }
 
-  install(instance: Instance): void {
+  install(instance: Instance): DefinedOperator[] {
     const workbench = Workbench.of(instance);
     addByType(new Map(), [...workbench.customOperators, this]);
     workbench.numberOf(this);
+    return workbench.customOperators;
   }
 
   /** The fields of the call `define`. */
@@ -86,49 +81,29 @@ export class DefinedOperator implements Extension {
         return link.idsOf(checkSynchronous(run(link, call)) as never);
       });
     const callbacks = {
-      shape: workbench.guard("Its shape function", (call: ShapeCall) => this.#inferShapes(call)),
+      shape: workbench.guard("Its shape function", (call: ShapeCall) => inferShapes(this.#definition, call)),
       kernel: kernel && workbench.guard("Its kernel", (call: KernelCall) => this.#runKernel(call)),
       decompose:
         decompose &&
         build("Its decomposition", (link, { op }) => decompose(link.operator(op), new Builder(link))),
       gradient:
         gradient &&
-        build("Its gradient", (link, { op, gradients = [] }) =>
-          gradient(link.operator(op), link.variables(gradients), new Builder(link)),
-        ),
+        build("Its gradient", (link, { op, gradients = [] }) => {
+          const node = link.operator(op);
+          return fitToInputs(
+            gradient(node, link.variables(gradients), new Builder(link)),
+            node.inputs.length,
+          );
+        }),
     };
     return { ...this.#definition, callbacks };
   }
 
-  #inferShapes({ inputs, attributes }: ShapeCall): (Size | null)[][] {
-    const { shape, inputs: ports, outputs } = this.#definition;
-    const given = inputs.map((input) => input ?? undefined) as ShapeInput[];
-    const shapes: unknown = checkSynchronous(shape(given, unpackAttributes(attributes) as never));
-    if (
-      !Array.isArray(shapes) ||
-      shapes.length !== outputs.length ||
-      !Array.from(shapes).every(Array.isArray)
-    )
-      throw new Error(`It returned ${describeList(shapes)}, not an array of ${outputs.length} shapes.`);
-    const isAllKnown = inputs.every((input, index) => {
-      const lacksValues = (ports[index] ?? ports.at(-1))?.decidesShape && !input?.values;
-      return !input || (input.shape.every(isCount) && !lacksValues);
-    });
-    return shapes.map((sizes: unknown[]) =>
-      Array.from(sizes, (size) => {
-        if (isCount(size) || (!isAllKnown && typeof size === "string")) return size;
-        if (!isAllKnown && (size == null || Number.isNaN(size))) return null;
-        throw new Error(
-          `It returned the shape ${describeList(sizes)}, but sizes are whole numbers from 0 up.`,
-        );
-      }),
-    );
-  }
-
   /** Gives the outputs that are strings. */
   #runKernel(call: KernelCall): (PackedTensor | null)[] {
-    const inputs = call.inputs.map((input) => input && Object.freeze(unpackTensor(input)));
-    const outputs = call.outputs.map((output) => output && Object.freeze(blankOutput(output, call.inputs)));
+    const inputs = call.inputs.map((input) => input && unpackTensor(input));
+    const outputs = call.outputs.map((output) => output && blankOutput(output, call.inputs));
+    const arrays = outputs.map((output) => output?.data);
     const given = (tensors: (Tensor | null)[]) => tensors.map((tensor) => tensor ?? undefined) as Tensor[];
     const attributes = unpackAttributes(call.attributes) as never;
     const result: unknown = checkSynchronous(
@@ -136,10 +111,19 @@ export class DefinedOperator implements Extension {
     );
     // The outputs would silently stay zeros.
     const returned = [result].flat().map((item) => Object(item).data ?? item);
-    if (returned.some((data) => ArrayBuffer.isView(data) && !outputs.some((output) => output?.data === data)))
+    if (returned.some((data) => ArrayBuffer.isView(data) && !arrays.includes(data as never)))
       throw new Error("It returned a result, but it must write into the data of its outputs.");
+    if (outputs.some((output, index) => output?.data !== arrays[index]))
+      throw new Error("It replaced the data of an output, but it must write into it.");
     return outputs.map((output) => (output?.dtype === "string" ? packTensor(output, "Its output") : null));
   }
+}
+
+/** Null alone is for all inputs, and one for an input that the node leaves out is dropped. */
+function fitToInputs(gradients: Replacement | null, count: number): Replacement {
+  if (gradients === null) return Array(count).fill(null);
+  if (!Array.isArray(gradients)) return gradients;
+  return gradients.slice(count).every((gradient) => gradient == null) ? gradients.slice(0, count) : gradients;
 }
 
 /** Its memory still holds earlier values, which are cleared unless they are an input's. */

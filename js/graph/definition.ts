@@ -81,8 +81,8 @@ export interface OperatorDefinition<
   attributes?: Attributes | undefined;
 
   /**
-   * Gives a shape for each output, and throws for inputs that do not fit. At load, a size that comes back as
-   * null, NaN or a string that no input has is taken as unknown. An input that is left out is undefined.
+   * Gives a shape for each output, and throws for inputs that do not fit. At load it is also tried with
+   * made-up sizes, and a result that those do not bear out counts as unknown. An input that is left out is undefined.
    */
   shape(inputs: ShapeInput[], attributes: AttributeValues<Attributes>): readonly (readonly (Size | null)[])[];
 
@@ -96,7 +96,7 @@ export interface OperatorDefinition<
   decompose?(op: Operator, builder: Builder): Replacement;
 
   /** From the gradients of its outputs, those of its inputs. On either side, null stands for zeros. */
-  gradient?(op: Operator, gradients: (Variable | null)[], builder: Builder): Replacement;
+  gradient?(op: Operator, gradients: (Variable | null)[], builder: Builder): Replacement | null;
 
   /** For WebGPU: the body of a function that returns element `i` of the only output. */
   wgsl?: string | undefined;

@@ -77,6 +77,8 @@ export function saveLink(
 ): Map<string, Uint8Array<ArrayBuffer>> {
   if (format !== "onnx" && format !== "crest")
     refuse(`The format is "onnx" or "crest", not ${describeValue(format)}.`);
+  // This refuses operators that the file could not tell apart.
+  link.usedCustomOperators();
   const files = new Map<string, Uint8Array[]>();
   const take = link.workbench.guard("Saving", ({ file, bytes }: { file: string; bytes: Uint8Array }) => {
     if (!files.has(file)) files.set(file, []);

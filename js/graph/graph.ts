@@ -108,11 +108,7 @@ export class Graph extends Builder implements LoadableGraph, Disposable {
   }
 
   get outputs(): Variable[] {
-    return this.link.call("ends", {}).outputs.map(({ name, variable: id }) => {
-      const value = this.link.variable(id);
-      // One value can be several outputs, or an input too.
-      return value.name === name ? value : new Variable(this.link, id, name);
-    });
+    return this.link.call("ends", {}).outputs.map(({ name, variable }) => this.link.output(variable, name));
   }
 
   /** Producers before their users. The array is a snapshot, so the graph may be edited while it is walked. */
@@ -133,7 +129,7 @@ export class Graph extends Builder implements LoadableGraph, Disposable {
   /** Throws where no value has this name. */
   variable(name: string): Variable {
     const value = this.link.variable(this.link.call("find", { name: checkName(name) }));
-    return value.name === name ? value : new Variable(this.link, value.id, name);
+    return (value.isOutput && this.outputs.find((output) => output.name === name)) || value;
   }
 
   /** @example graph.addInput("image", { dtype: "float32", shape: ["batch", 3, 224, 224] }) */
@@ -220,7 +216,7 @@ export class Graph extends Builder implements LoadableGraph, Disposable {
    * @param links From outputs of this graph to inputs of `next`. By default those of the same name are linked,
    * or else the only output to the only input.
    */
-  join(next: Graph, links?: Readonly<Record<string, string>>): Graph {
+  join(next: Graph, links?: Readonly<Record<string, string | readonly string[]>>): Graph {
     return join(this, next, links);
   }
 
@@ -287,23 +283,7 @@ export class Graph extends Builder implements LoadableGraph, Disposable {
 
   /** @internal */
   saveForLoad(): { bytes: Uint8Array; operators: CustomOperator[] } {
-    const bytes = this.#saveAsOneFile("crest", {});
-    const known = [...this.link.customOperators.values()];
-    if (known.length === 0) return { bytes, operators: [] };
-    // One that is no longer used must not keep the model out of a worker.
-    const types = this.clone().#collectTypes(new Set());
-    return { bytes, operators: known.filter(({ type }) => types.has(type)) };
-  }
-
-  /** For a copy, which it disposes. */
-  #collectTypes(types: Set<string>): Set<string> {
-    for (const op of this.operators) {
-      types.add(op.type);
-      for (const value of Object.values(op.attributes))
-        if (value instanceof Graph) value.#collectTypes(types);
-    }
-    this.dispose();
-    return types;
+    return { bytes: this.#saveAsOneFile("crest", {}), operators: this.link.usedCustomOperators() };
   }
 
   #saveAsOneFile(format: Format, options: SaveOptions): Uint8Array<ArrayBuffer> {

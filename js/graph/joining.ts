@@ -2,7 +2,7 @@
 import { describeValue } from "../describe.js";
 import { FirecrestError } from "../errors.js";
 import { refuse } from "../option_rules.js";
-import { isName, isRecordOf } from "./arguments.js";
+import { isListOf, isName, isRecordOf } from "./arguments.js";
 import type { Graph } from "./graph.js";
 import { inEdit } from "./transaction.js";
 import type { Variable } from "./variable.js";
@@ -42,13 +42,19 @@ export function include(
 }
 
 /** `links` go from outputs of the first graph to inputs of the second. */
-export function join(first: Graph, second: Graph, links: Record<string, string> | undefined): Graph {
+export function join(
+  first: Graph,
+  second: Graph,
+  links: Record<string, string | readonly string[]> | undefined,
+): Graph {
   first.link.admit(second, "The graph to join");
-  if (links !== undefined && !isRecordOf(links, isName))
+  if (links !== undefined && !isRecordOf(links, (inputs) => isListOf([inputs].flat(), isName)))
     refuse("The links of join are an object from names of outputs to names of inputs.");
   const outputs = namesOf(first.outputs);
   const inputs = namesOf(second.inputs);
-  const pairs = links ? Object.entries(links) : guessLinks(outputs, inputs);
+  const pairs = links
+    ? Object.entries(links).flatMap(([output, to]) => [to].flat().map((input) => [output, input] as const))
+    : guessLinks(outputs, inputs);
   const linkedOutputs = pairs.map(([output]) => output);
   const linkedInputs = pairs.map(([, input]) => input);
   checkKnown(linkedOutputs, outputs, "The first graph", "output");
@@ -57,7 +63,7 @@ export function join(first: Graph, second: Graph, links: Record<string, string> 
 
   const joined = first.clone();
   const given = new Map(pairs.map(([output, input]) => [input, joined.variable(output)]));
-  for (const output of linkedOutputs) joined.removeOutput(output);
+  for (const output of new Set(linkedOutputs)) joined.removeOutput(output);
   for (const input of second.inputs) {
     if (given.has(input.name)) continue;
     if (input.keys) refuseEdit(`The input "${input.name}" is a map, so it must be linked.`);

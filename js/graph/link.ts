@@ -16,11 +16,12 @@ const READING_CALLS = ["value", "attributes", "optimize", "plan", "save"];
 
 /** The link to one graph in the core. It makes one handle for each operator and variable, so `===` works. */
 export class Link {
-  /** By type: those that the graph may use. */
+  /** Those that can be named by their type. Of two with one type, the later counts. */
   readonly customOperators = new Map<string, DefinedOperator>();
   isDisposed = false;
 
   readonly #variables = new Map<number, Variable>();
+  readonly #aliases = new Map<string, Variable>();
   readonly #operators = new Map<number, Operator>();
 
   constructor(
@@ -37,9 +38,7 @@ export class Link {
       return this.workbench.send(name, { ...fields, graph: this.graph }) as GraphCalls[Name][1];
     } catch (error) {
       const failure = error as FirecrestError;
-      const isEndless = name === "rewrite" && failure.code === "INTERNAL";
-      if (!isEndless && (!FAULTS_OF_MODEL.includes(failure.code) || READING_CALLS.includes(name)))
-        throw error;
+      if (!FAULTS_OF_MODEL.includes(failure.code) || READING_CALLS.includes(name)) throw error;
       throw new FirecrestError("INVALID_EDIT", failure.message, "cause" in failure ? failure : undefined);
     }
   }
@@ -56,13 +55,33 @@ export class Link {
     if (link.isDisposed) throw new FirecrestError("DISPOSED", `${role} has been disposed.`);
     if (link.workbench !== this.workbench)
       refuse(`${role} was opened with another runtimeFolder, or before the runtime crashed.`);
-    addByType(this.customOperators, link.customOperators.values());
+    for (const [type, operator] of link.customOperators) this.customOperators.set(type, operator);
     return link;
   }
 
   variable(id: number): Variable {
     if (!this.#variables.has(id)) this.#variables.set(id, new Variable(this, id));
     return this.#variables.get(id) as Variable;
+  }
+
+  /** A value can be several outputs, or an input too, and then has a handle for each further name. */
+  output(id: number, name: string): Variable {
+    const value = this.variable(id);
+    if (value.name === name) return value;
+    const known = this.#aliases.get(name);
+    if (known?.id !== id || known.name !== name) this.#aliases.set(name, new Variable(this, id, name));
+    return this.#aliases.get(name) as Variable;
+  }
+
+  /** Those that a file of the graph needs. A file could not tell two of one type apart. */
+  usedCustomOperators(): DefinedOperator[] {
+    const used = new Map<string, DefinedOperator>();
+    const { customOperators } = this.workbench;
+    addByType(
+      used,
+      this.call("customOperators", {}).map((number) => customOperators[number] as DefinedOperator),
+    );
+    return [...used.values()];
   }
 
   variables(ids: Ids): (Variable | null)[] {
@@ -90,7 +109,7 @@ export class Link {
     if (typeof type !== "string") {
       if (classOf(type) !== "CustomOperator")
         refuse(`An operator's type is a string or a custom operator, not ${describeValue(type)}.`);
-      addByType(this.customOperators, [type as DefinedOperator]);
+      this.customOperators.set(type.type, type as DefinedOperator);
     }
     const name = typeof type === "string" ? type : type.type;
     const custom = this.customOperators.get(name);

@@ -143,6 +143,16 @@ export class Operator {
     });
   }
 
+  /** Such as `Conv node "stem"`. */
+  toString(): string {
+    return this.isRemoved ? "removed node" : `${this.type} node${this.name && ` "${this.name}"`}`;
+  }
+
+  /** @internal */
+  [Symbol.for("nodejs.util.inspect.custom")](): string {
+    return `<${this}>`;
+  }
+
   get #facts(): OperatorFacts {
     return this.#link.call("operator", { op: this.id });
   }
@@ -163,10 +173,9 @@ export class Operator {
     const connected = this.#facts[`${side}s`];
     if (isCount(position) && typeof connected[position] === "number") return position;
     const present = names.filter((_, index) => typeof connected[index] === "number").join(", ") || "none";
-    const node = `${this.type} node${this.name && ` "${this.name}"`}`;
     throw new FirecrestError(
       "INVALID_EDIT",
-      `The ${node} has no ${side} ${describeValue(port)}; it has ${present}.`,
+      `The ${this} has no ${side} ${describeValue(port)}; it has ${present}.`,
     );
   }
 }

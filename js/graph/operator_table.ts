@@ -1,4 +1,5 @@
 // Generated from the registry by tools/build/operator_table.mjs.
+import type { DType } from "../dtypes.js";
 import type { Value } from "../public_types.js";
 import type { Tensor } from "../tensor.js";
 import type { Graph } from "./graph.js";
@@ -227,13 +228,13 @@ export interface Operators<Input> {
   /** Draws 1 with each probability of the input, and otherwise 0. */
   Bernoulli: {
     inputs: [input: Input];
-    attributes: { seed?: number; dtype?: number | bigint | boolean };
+    attributes: { seed?: number; dtype?: DType | number };
     result: Tensor;
   };
   /** 1 above a threshold, and else 0. */
   Binarizer: { inputs: [X: Input]; attributes: { threshold?: number }; result: Tensor };
   /** The same bits as another dtype of their width. */
-  BitCast: { inputs: [input: Input]; attributes: { to: number | bigint | boolean }; result: Tensor };
+  BitCast: { inputs: [input: Input]; attributes: { to: DType | number }; result: Tensor };
   /** A shifted by B bits; those that leave its dtype are lost. */
   BitShift: { inputs: [A: Input, B: Input]; attributes: { direction?: "LEFT" | "RIGHT" }; result: Tensor };
   /** The bits that both A and B have. */
@@ -247,14 +248,14 @@ export interface Operators<Input> {
   /** 0.42 - 0.5 * cos(t) + 0.08 * cos(2t), over one period. */
   BlackmanWindow: {
     inputs: [size: Input];
-    attributes: { output_datatype?: number | bigint | boolean; periodic?: number | bigint | boolean };
+    attributes: { output_datatype?: DType | number; periodic?: number | bigint | boolean };
     result: Tensor;
   };
   /** Converts each element to the dtype `to`. */
   Cast: {
     inputs: [input: Input];
     attributes: {
-      to: number | bigint | boolean;
+      to: DType | number;
       saturate?: number | bigint | boolean;
       round_mode?: "up" | "down" | "nearest";
     };
@@ -455,7 +456,7 @@ export interface Operators<Input> {
     attributes: {
       axis?: number | bigint | boolean;
       block_size?: number | bigint | boolean;
-      output_dtype?: number | bigint | boolean;
+      output_dtype?: DType | number;
     };
     result: Tensor;
   };
@@ -492,7 +493,7 @@ export interface Operators<Input> {
   /** A matrix in the shape of the input, with ones on diagonal k and zeros elsewhere. */
   EyeLike: {
     inputs: [input: Input];
-    attributes: { dtype?: number | bigint | boolean; k?: number | bigint | boolean };
+    attributes: { dtype?: DType | number; k?: number | bigint | boolean };
     result: Tensor;
   };
   /** Joins its inputs into one row of features for each sample. */
@@ -633,13 +634,13 @@ export interface Operators<Input> {
   /** A raised cosine that ends at 2 / 23. */
   HammingWindow: {
     inputs: [size: Input];
-    attributes: { output_datatype?: number | bigint | boolean; periodic?: number | bigint | boolean };
+    attributes: { output_datatype?: DType | number; periodic?: number | bigint | boolean };
     result: Tensor;
   };
   /** A raised cosine that ends at 0. */
   HannWindow: {
     inputs: [size: Input];
-    attributes: { output_datatype?: number | bigint | boolean; periodic?: number | bigint | boolean };
+    attributes: { output_datatype?: DType | number; periodic?: number | bigint | boolean };
     result: Tensor;
   };
   /** alpha * X + beta, limited to [0, 1]. */
@@ -885,7 +886,7 @@ export interface Operators<Input> {
       lower_edge_hertz: Input,
       upper_edge_hertz: Input,
     ];
-    attributes: { output_datatype?: number | bigint | boolean };
+    attributes: { output_datatype?: DType | number };
     result: Tensor;
   };
   /** The smallest of the inputs; NaN wins. */
@@ -899,7 +900,7 @@ export interface Operators<Input> {
   /** Draws classes from each row of unscaled log-probabilities. */
   Multinomial: {
     inputs: [input: Input];
-    attributes: { seed?: number; dtype?: number | bigint | boolean; sample_size?: number | bigint | boolean };
+    attributes: { seed?: number; dtype?: DType | number; sample_size?: number | bigint | boolean };
     result: Tensor;
   };
   /** -X. */
@@ -1012,7 +1013,7 @@ export interface Operators<Input> {
     attributes: {
       axis?: number | bigint | boolean;
       block_size?: number | bigint | boolean;
-      output_dtype?: number | bigint | boolean;
+      output_dtype?: DType | number;
       precision?: number | bigint | boolean;
       saturate?: number | bigint | boolean;
     };
@@ -1135,7 +1136,7 @@ export interface Operators<Input> {
     inputs: [];
     attributes: {
       seed?: number;
-      dtype?: number | bigint | boolean;
+      dtype?: DType | number;
       shape: readonly (number | bigint)[];
       mean?: number;
       scale?: number;
@@ -1145,7 +1146,7 @@ export interface Operators<Input> {
   /** RandomNormal in the shape of the input. */
   RandomNormalLike: {
     inputs: [input: Input];
-    attributes: { seed?: number; dtype?: number | bigint | boolean; mean?: number; scale?: number };
+    attributes: { seed?: number; dtype?: DType | number; mean?: number; scale?: number };
     result: Tensor;
   };
   /** Draws evenly from between low and high. */
@@ -1153,7 +1154,7 @@ export interface Operators<Input> {
     inputs: [];
     attributes: {
       seed?: number;
-      dtype?: number | bigint | boolean;
+      dtype?: DType | number;
       shape: readonly (number | bigint)[];
       low?: number;
       high?: number;
@@ -1163,7 +1164,7 @@ export interface Operators<Input> {
   /** RandomUniform in the shape of the input. */
   RandomUniformLike: {
     inputs: [input: Input];
-    attributes: { seed?: number; dtype?: number | bigint | boolean; low?: number; high?: number };
+    attributes: { seed?: number; dtype?: DType | number; low?: number; high?: number };
     result: Tensor;
   };
   /** The numbers from `start` up to `limit`, `delta` apart. */
@@ -1390,7 +1391,7 @@ export interface Operators<Input> {
   /** A sequence of its inputs. */
   SequenceConstruct: { inputs: [...inputs: Input[]]; attributes: Record<string, never>; result: Value };
   /** A sequence with no items. */
-  SequenceEmpty: { inputs: []; attributes: { dtype?: number | bigint | boolean }; result: Value };
+  SequenceEmpty: { inputs: []; attributes: { dtype?: DType | number }; result: Value };
   /** A sequence without one of its items, by default the last. */
   SequenceErase: {
     inputs: [input_sequence: Input, position?: Input | null];
@@ -1442,7 +1443,7 @@ export interface Operators<Input> {
   /** What shape arithmetic comes to, as expressions over the inputs' sizes. */
   Sizes: {
     inputs: [];
-    attributes: { values: never; dtype: number | bigint | boolean; scalar?: number | bigint | boolean };
+    attributes: { values: never; dtype: DType | number; scalar?: number | bigint | boolean };
     result: Tensor;
   };
   /** Takes every `steps`-th element from `starts` up to `ends` along the listed axes. */
@@ -1731,7 +1732,7 @@ export interface Operators<Input> {
     attributes: {
       axis?: number | bigint | boolean;
       block_size?: number | bigint | boolean;
-      output_dtype?: number | bigint | boolean;
+      output_dtype?: DType | number;
     };
     result: Tensor;
   };
@@ -2207,7 +2208,7 @@ export interface Operators<Input> {
     attributes: {
       axis?: number | bigint | boolean;
       block_size?: number | bigint | boolean;
-      output_dtype?: number | bigint | boolean;
+      output_dtype?: DType | number;
       precision?: number | bigint | boolean;
       saturate?: number | bigint | boolean;
     };

@@ -1,6 +1,6 @@
 // Tensors and attributes as they cross to the core and back.
 import { describeList, describeValue } from "../describe.js";
-import { STORAGE } from "../dtypes.js";
+import { isDType, STORAGE } from "../dtypes.js";
 import { FirecrestError } from "../errors.js";
 import { refuse } from "../option_rules.js";
 import type { Tensor } from "../tensor.js";
@@ -29,6 +29,9 @@ export function unpackTensor({ dtype, shape, bytes, texts = [] }: PackedTensor):
     data: new array(bytes.buffer as ArrayBuffer, length ? bytes.byteOffset : 0, length),
   };
 }
+
+/** ONNX gives a dtype by its number, and here its name will do. tools/build/operator_table.mjs has this too. */
+const DTYPE_ATTRIBUTE = /^(to|(output_)?d(ata)?type)$/;
 
 const isInteger = (value: unknown) =>
   typeof value === "bigint"
@@ -122,6 +125,7 @@ export function packAttributes(
       throw new FirecrestError("INVALID_EDIT", `${type} has no attribute "${name}"; it has ${names}.`);
     }
     if (value === undefined) return [];
+    if (kind === "int" && isDType(value) && DTYPE_ATTRIBUTE.test(name)) return { name, kind, value };
     if (kind !== "graph") return packAttribute(type, name, kind, value);
     return { name, kind, value: numberOfBody(value, `The attribute "${name}" of ${type}`) };
   });

@@ -21,8 +21,8 @@ export interface ValueType {
 }
 
 /**
- * A value given in place. A number is a scalar with the dtype of the first other input that is not bool, a
- * bigint an int64 scalar, an array of numbers an int64 list, and an array of tensors a sequence.
+ * A value given in place. A number is a scalar and an array of numbers a list, each of the dtype that its port
+ * calls for. An array of tensors is a sequence.
  */
 export type Literal =
   | Tensor
@@ -132,6 +132,9 @@ export interface MemoryPlan {
 export interface Port {
   name: string;
   arity: "required" | "optional" | "variadic" | "mixed";
+  dtypes: DType[];
+  /** The position of the input whose dtype it has, if any. */
+  like: number | null;
 }
 
 /** What an operator takes and gives. */

@@ -1,3 +1,4 @@
+import { describeType } from "../describe.js";
 import type { DType } from "../dtypes.js";
 import type { Tensor } from "../tensor.js";
 import { checkFunction, checkName, checkReplacing } from "./arguments.js";
@@ -87,7 +88,7 @@ export class Variable {
     return packed && unpackTensor(packed);
   }
 
-  /** For an input or an output, this changes the graph's signature. */
+  /** For an input or an output, this changes the graph's signature. It cannot be part of an `edit`. */
   rename(name: string): void {
     this.link.call("rename", { variable: this.id, from: this.name, name: checkName(name) });
     if (this.#alias) this.#alias = name;
@@ -119,6 +120,16 @@ export class Variable {
       standIn.replaceAllUses(result, options);
       return result;
     });
+  }
+
+  /** Such as `image: float32 [batch, 3]`. */
+  toString(): string {
+    return this.isRemoved ? "removed value" : `${this.name}: ${describeType(this.#facts)}`;
+  }
+
+  /** @internal */
+  [Symbol.for("nodejs.util.inspect.custom")](): string {
+    return `<${this}>`;
   }
 
   get #facts(): VariableFacts {

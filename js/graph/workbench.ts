@@ -7,6 +7,9 @@ import type { Callback, TypeKey, WorkbenchCalls } from "./core_calls.js";
 import type { DefinedOperator } from "./custom_operator.js";
 import type { CreateOptions, Descriptor } from "./types.js";
 
+/** Far short of what would overflow the stack, and so end every graph. */
+const MAX_DEPTH = 16;
+
 /** Held weakly, so that the instance's memory goes with its last graph. */
 const shared = new WeakMap<WebAssembly.Module, Promise<WeakRef<Workbench>>>();
 const byInstance = new WeakMap<Instance, Workbench>();
@@ -21,6 +24,7 @@ export class Workbench {
     if (!this.#hasCrashed) this.send("drop", { graph });
   });
   #hasCrashed = false;
+  #depth = 0;
   /** What a callback has thrown, on its way through the core. */
   #thrown: { cause: unknown } | undefined;
 
@@ -55,7 +59,10 @@ export class Workbench {
   }
 
   send(name: string, fields: object): unknown {
+    if (this.#depth === MAX_DEPTH)
+      refuse(`Callbacks have called back in ${MAX_DEPTH} deep. One may be calling itself.`);
     this.#thrown = undefined;
+    this.#depth++;
     try {
       return this.instance.call("graph", name, fields);
     } catch (error) {
@@ -63,6 +70,7 @@ export class Workbench {
       this.#hasCrashed ||= code === "CRASHED";
       throw this.#thrown ? new FirecrestError(code, message, this.#thrown) : error;
     } finally {
+      this.#depth--;
       this.#thrown = undefined;
     }
   }

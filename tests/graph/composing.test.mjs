@@ -100,6 +100,7 @@ test("join keeps what is not linked, and makes inputs of one name into one", asy
   assert.deepEqual(namesOf(joined.inputs), ["a", "b"]);
   const feeds = { a: tensor([1, 2], [1, 2]), b: tensor([3, 4], [1, 2]) };
   assert.deepEqual(await run(joined, feeds), { product: [3, 8], sum: [7, 10], result: [12, 24] });
+  assert.deepEqual((await run(arithmetic.join(second, { sum: ["a", "b"] }), feeds)).result, [16, 36]);
   assert.throws(() => arithmetic.join(second), failure("INVALID_EDIT", "links", '"sum"', '"a"'));
   assert.throws(() => arithmetic.join(second, { sun: "a" }), failure("INVALID_EDIT", '"sun"'));
   assert.throws(() => arithmetic.join(arithmetic, { sum: "a" }), failure("INVALID_EDIT", '"product"'));

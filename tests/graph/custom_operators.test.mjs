@@ -50,14 +50,14 @@ const MISUSES = {
   ],
   "an asynchronous kernel": [{ async kernel() {} }, "RUN_FAILED", "synchronous"],
   "a kernel that replaces its output's data": [
-    { kernel: (_, [y]) => Object.assign(y, { data: new Float32Array(2) }) },
+    { kernel: (_, [y]) => void Object.assign(y, { data: new Float32Array(2) }) },
     "RUN_FAILED",
-    "read only",
+    "replaced the data",
   ],
   "a shape that is no list of shapes": [{ shape: ([x]) => x.shape }, "INVALID_MODEL", "array of 1 shapes"],
   "a size that stays unknown": [{ shape: () => [[null]] }, "INVALID_INPUT", "[null]"],
   "a size that contradicts the one at load": [
-    { shape: ([x]) => [[typeof x.shape[0] === "string" ? 5 : 6]] },
+    { shape: ([x]) => [[x.shape[0] === 2 ? 6 : 5]] },
     "INVALID_INPUT",
     "planned for [5]",
   ],
@@ -181,7 +181,7 @@ test("graphs may have different operators of one type, but one graph or model ma
     [square(), negating].map((each) => Graph.open(modelWith(), { operators: [each] })),
   );
   assert.deepEqual([await run(first, { x }), await run(second, { x })], [{ y: [4, 9] }, { y: [2, -3] }]);
-  assert.throws(() => first.join(second), failure("INVALID_ARGUMENT", "two custom operators"));
+  await assert.rejects(first.join(second).save("onnx"), failure("INVALID_ARGUMENT", "two custom operators"));
   await assert.rejects(
     load(first, { operators: [negating] }),
     failure("INVALID_ARGUMENT", "two custom operators"),
@@ -221,4 +221,45 @@ const FAULTY_DEFINITIONS = [
 test("a faulty definition is refused at once", () => {
   for (const [fields, part] of FAULTY_DEFINITIONS)
     assert.throws(() => square(fields), failure("INVALID_ARGUMENT", part));
+});
+
+test("a size that JavaScript has made of a name is not believed", async () => {
+  for (const half of [(size) => size >> 1, (size) => (size >= 4 ? 3 : 0), (size) => Math.min(3, size)]) {
+    const operator = square({ shape: ([x]) => [[half(x.shape[0])]] });
+    const graph = await graphOf((x, graph) => graph.add("Shape", [graph.add(operator, [x])]));
+    assert.deepEqual(await run(graph, { x: [1, 2, 3, 4, 5, 6] }), { y: [3n] });
+  }
+});
+
+test("a shape function that compares two names is asked again with numbers", async () => {
+  const shape = ([x, z]) => (x.shape[0] === z.shape[0] ? [x.shape] : assert.fail("They differ."));
+  const operator = square({ inputs: { x: "float32", z: "float32" }, shape });
+  const graph = await graphOf((x, graph) => graph.add(operator, [x, graph.addInput("z", floats("other"))]));
+  assert.deepEqual(await run(graph, { x, z: x }), { y: [4, 9] });
+  await assert.rejects(run(graph, { x, z: [1] }), failure("INVALID_INPUT", "They differ."));
+});
+
+test("a definition that was refused is corrected under the same name", async () => {
+  const graph = await graphOf((x, graph) => {
+    assert.throws(() => graph.add(square({ shape: () => [] }), [x]), failure("INVALID_EDIT", "shapes"));
+    return graph.add(square(), [x]);
+  });
+  assert.deepEqual(await run(graph, { x }), { y: [4, 9] });
+});
+
+test("a decomposition may bring in another custom operator, but not itself for ever", async () => {
+  const into = (inner) =>
+    square({
+      name: "Outer",
+      kernel: undefined,
+      decompose: (op, builder) => builder.add(inner ?? op.type, op.inputs),
+    });
+  const graph = await graphOf((x, graph) => graph.add(into(square()), [x]));
+  assert.deepEqual(await run(graph, { x }), { y: [4, 9] });
+  graph.optimize();
+  assert.deepEqual([typesOf(graph), await run(graph, { x })], [["com.example.Square"], { y: [4, 9] }]);
+  await assert.rejects(
+    load(await graphOf((x, graph) => graph.add(into(), [x]))),
+    failure("INVALID_EDIT", "end"),
+  );
 });

@@ -31,6 +31,7 @@ test("strings, empty tensors, sequences and maps go through", () => {
   assert.deepEqual(ops.NonZero([tensor([0, 0])]), tensor([], [1, 0], "int64"));
   const pieces = ops.SplitToSequence([tensor([1, 2])]);
   assert.deepEqual(pieces, [tensor([1]), tensor([2])]);
+  assert.deepEqual(ops.SequenceInsert([ops.SequenceEmpty([]), tensor([1n])]), [tensor([1n])]);
   assert.deepEqual(ops.ConcatFromSequence([pieces], { axis: 0 }), tensor([1, 2]));
   assert.deepEqual(ops.ZipMap([tensor([0.5], [1, 1])], { classlabels_strings: ["a"] }), [
     new Map([["a", 0.5]]),
@@ -73,4 +74,11 @@ test("a custom kernel is written with eager calls, in a model and while a graph 
   );
   graph.optimize();
   assert.deepEqual(await run(graph, { x: [2] }), { y: [104] });
+});
+
+test("a kernel that calls itself is an error, which other graphs survive", async () => {
+  const operator = square({ kernel: ([x], [into]) => own[operator.type]([x], {}, { into }) });
+  const own = await eager({ operators: [operator] });
+  assert.throws(() => own[operator.type]([tensor([1])]), /calling itself/);
+  assert.deepEqual(ops.Neg([tensor([1])]), tensor([-1]));
 });

@@ -19,12 +19,29 @@ test("a graph is built from nothing, with literals as constants", async () => {
   assert.deepEqual(await run(graph, { x: tensor([1, 2, 0, 0], [2, 2]) }), { total: [7.5, 0] });
 });
 
-test("a number takes the dtype of the other inputs", async () => {
+test("numbers take the dtype that their port calls for", async () => {
   const graph = await Graph.create();
-  const of = (dtype) => graph.addInput(dtype, { dtype, shape: [1] });
-  assert.equal(graph.add("Add", [1, of("int32")]).dtype, "int32");
-  assert.equal(graph.add("Where", [of("bool"), of("float16"), 0.5]).dtype, "float16");
-  assert.throws(() => graph.add("Add", [of("uint8"), 0.5]), failure("INVALID_ARGUMENT", "0.5", "uint8"));
+  const [bool, float16, float32, int32, uint8] = ["bool", "float16", "float32", "int32", "uint8"].map(
+    (dtype) => graph.addInput(dtype, { dtype, shape: [2] }),
+  );
+  const dtypesOf = (...parameters) =>
+    graph
+      .addOperator(...parameters)
+      .inputs.map((input) => input?.dtype)
+      .join();
+  assert.equal(dtypesOf("Add", [1, int32]), "int32,int32");
+  assert.equal(dtypesOf("Add", [float32, [1, 2]]), "float32,float32");
+  assert.equal(dtypesOf("Where", [bool, 0.5, float16]), "bool,float16,float16");
+  assert.equal(dtypesOf("Gather", [float32, 0]), "float32,int64");
+  assert.equal(dtypesOf("Pow", [int32, 0.5]), "int32,float32");
+  assert.equal(dtypesOf("DequantizeLinear", [uint8, 0.5, 128]), "uint8,float32,uint8");
+  assert.equal(dtypesOf("Resize", [float32, null, [2]]), "float32,,float32");
+  assert.deepEqual(graph.addOperator("Mul", [float16, 0.5]).input(1).read().data, Uint16Array.of(0x3800));
+  assert.throws(
+    () => graph.add("Add", [uint8, 0.5]),
+    failure("INVALID_ARGUMENT", '"B" of Add', "0.5", "uint8"),
+  );
+  assert.throws(() => graph.add("Div", [float16, 70000]), failure("INVALID_ARGUMENT", "70000", "float16"));
 });
 
 test("an operator gets its required outputs, or those that are asked for", async () => {
@@ -126,7 +143,7 @@ test("renaming changes the signature, and keeps the order", async () => {
 
 test("a change of type must be asked for, and then flows downstream", async () => {
   const graph = await chain();
-  const cast = (options) => graph.operators[0].replace("Cast", { to: 6 }, options);
+  const cast = (options) => graph.operators[0].replace("Cast", { to: "int32" }, options);
   assert.throws(cast, failure("INVALID_EDIT", "float32", "int32"));
   cast({ anyType: true });
   assert.equal(graph.outputs[0].dtype, "int32");
@@ -150,6 +167,7 @@ const FAILURES = {
     (graph) => graph.operators[0].replace("Elu", { alpha: "1" }),
     "a number",
   ],
+  "a sequence for a tensor": [(graph) => graph.add("Relu", [[tensor([1])]]), "expected a tensor"],
   "a missing input": [(graph) => graph.operators[0].replace("Add"), "missing"],
   "an unknown port": [(graph) => graph.operators[0].removeInput("W"), '"W"', "X"],
   "a required input taken away": [(graph) => graph.operators[0].removeInput(0), "missing"],
@@ -189,9 +207,11 @@ test("an edit whose function throws, or is asynchronous, is undone", async () =>
   const before = snapshot(graph);
   const [relu] = graph.operators;
   const mine = new Error("mine");
+  let added;
   const change = () => {
     graph.addOutput(relu.replace("Abs").output(), "extra");
-    graph.addInput("more", floats(1));
+    added = graph.addInput("hidden", floats(1));
+    assert.equal(graph.variable("hidden"), added);
   };
   const failing = () => {
     change();
@@ -199,7 +219,8 @@ test("an edit whose function throws, or is asynchronous, is undone", async () =>
   };
   assert.throws(() => graph.edit(failing), mine);
   assert.throws(() => graph.edit(async () => change()), failure("INVALID_ARGUMENT", "synchronous"));
-  assert.deepEqual([snapshot(graph), relu.isRemoved], [before, false]);
+  assert.deepEqual([snapshot(graph), relu.isRemoved, added.isRemoved], [before, false, true]);
+  assert.equal(graph.variable("hidden"), relu.output());
 });
 
 test("a graph with no outputs is not loaded", async () => {

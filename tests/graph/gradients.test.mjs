@@ -71,3 +71,20 @@ test("an unknown name, or none, is refused", async () => {
   );
   assert.throws(() => graph.gradient({ of: "y" }), failure("INVALID_ARGUMENT", "wrt"));
 });
+
+test("a gradient may be a custom operator too, and null is zeros", async () => {
+  const backward = square({
+    name: "SquareBackward",
+    inputs: { x: "float32", grad: "float32" },
+    kernel: ([x, grad], [y]) => y.data.set(x.data.map((value, index) => 2 * value * grad.data[index])),
+  });
+  const gradientBy = async (gradient) => {
+    const operator = square({ inputs: { x: "float32", unused: { like: "x", optional: true } }, gradient });
+    return (await run(backwardOf(await graphOf((x, graph) => graph.add(operator, [x]))), feeds)).x_grad;
+  };
+  assert.deepEqual(
+    await gradientBy((op, [grad], builder) => [builder.add(backward, [op.input(), grad]), null]),
+    [-4, 60],
+  );
+  assert.deepEqual(await gradientBy(() => null), [0, 0]);
+});

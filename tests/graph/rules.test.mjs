@@ -56,6 +56,7 @@ const FAULTS = {
   "gives what depends on the operator": [(op, builder) => builder.add("Abs", [op.output()]), "cycle"],
   "gives no variable": [() => "hidden", "not a Variable"],
   "gives too many values": [(op) => [op.input(), op.input()], "2 values"],
+  "gives a gap": [() => [null], 'nothing for "Y"'],
   "gives a loose value": [(_, __, graph) => graph.variable("loose"), "loose"],
   "edits the graph itself": [(op) => op.replace("Abs"), "only add"],
   "disposes of the graph": [(_, __, graph) => graph.dispose(), "only add"],

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { inspect } from "node:util";
 import { tensor } from "firecrest";
 import { Graph } from "firecrest/graph";
 import { failure, folderWith, outputOfScript, serverWith } from "../js/support/fixtures.mjs";
@@ -27,7 +28,9 @@ test("a model shows its operators in order, with named inputs, attributes, dtype
   assert.equal(normalization.input().producer, convolution);
   assert.deepEqual(convolution.attributes.kernel_shape, [3, 3]);
   assert.equal(convolution.attributes.auto_pad, "NOTSET");
-  assert.deepEqual(convolution.descriptor.inputs.at(-1), { name: "B", arity: "optional" });
+  const { name, arity, like } = convolution.descriptor.inputs.at(-1);
+  assert.deepEqual([name, arity, like], ["B", "optional", 0]);
+  assert.equal(inspect(image), "<image: float32 [batch, 1, 28, 28]>");
 
   const weights = convolution.input("W");
   assert.equal(graph.variable(weights.name), weights);
@@ -55,6 +58,7 @@ test("a value that is an input and two outputs has each of its names", async () 
     graph.outputs.map(({ name }) => name),
     ["__proto__", "again"],
   );
+  assert.equal(graph.outputs[1], graph.variable("again"));
   graph.outputs[1].rename("once more");
   const outputs = await run(graph, Object.fromEntries([["__proto__", [5]]]));
   assert.deepEqual(Object.entries(outputs), [

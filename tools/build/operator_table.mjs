@@ -21,6 +21,7 @@ const ATTRIBUTE_TYPES = {
 };
 
 const HEAD = `// Generated from the registry by tools/build/operator_table.mjs.
+import type { DType } from "../dtypes.js";
 import type { Value } from "../public_types.js";
 import type { Tensor } from "../tensor.js";
 import type { Graph } from "./graph.js";
@@ -47,7 +48,8 @@ function typeOfInputs({ inputs }) {
 function typeOfAttributes({ attributes }) {
   const fields = attributes.map(({ name, kind, required, choices }) => {
     const type = choices.map((choice) => JSON.stringify(choice)).join(" | ") || ATTRIBUTE_TYPES[kind];
-    return `${name}${required ? "" : "?"}: ${type}`;
+    const isDType = kind === "int" && /^(to|(output_)?d(ata)?type)$/.test(name);
+    return `${name}${required ? "" : "?"}: ${isDType ? "DType | number" : type}`;
   });
   return fields.length > 0 ? `{ ${fields.join("; ")} }` : "Record<string, never>";
 }

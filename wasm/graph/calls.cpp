@@ -22,7 +22,7 @@ val list_types(const val& /*fields*/) {
 }
 
 constexpr std::pair<std::string_view, val (*)(const val&)> calls_without_graph[] = {
-    {"create", [](const val&) { return workbench().keep(workbench().ancestor().make_relative()); }},
+    {"create", [](const val&) { return workbench().keep(workbench().ancestor().make_relative(), false); }},
     {"externalLocations", external_locations},
     {"open", open_file},
     {"define", define_custom_operator},

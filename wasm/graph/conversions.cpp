@@ -102,6 +102,7 @@ Attribute attribute_from_js(const val& attribute, StringTable& strings) {
   const val value = attribute["value"];
   switch (kind_from_js(attribute["kind"])) {
     case AttributeKind::integer:
+      if (value.isString()) return static_cast<int64_t>(dtype_named(text_of(value)).value());
       return numbers_from_js<int64_t>(value)[0];
     case AttributeKind::real:
       return numbers_from_js<float>(value)[0];

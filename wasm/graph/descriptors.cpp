@@ -11,7 +11,15 @@ namespace {
 
 val describe_port(const Port& port) {
   static constexpr std::string_view arities[] = {"required", "optional", "variadic", "mixed"};
-  return object_of({{"name", to_js(port.name)}, {"arity", to_js(arities[static_cast<size_t>(port.arity)])}});
+  val dtypes = val::array();
+  for (int number = 1; number <= static_cast<int>(DType::int2); ++number) {
+    const auto dtype = static_cast<DType>(number);
+    if (port.dtypes.contains(dtype)) dtypes.call<val>("push", to_js(dtype_name(dtype)));
+  }
+  return object_of({{"name", to_js(port.name)},
+                    {"arity", to_js(arities[static_cast<size_t>(port.arity)])},
+                    {"dtypes", dtypes},
+                    {"like", port.dtype_of_input < 0 ? val::null() : val(port.dtype_of_input)}});
 }
 
 val describe_attribute(const AttributeDef& attribute) {

@@ -1,9 +1,12 @@
 #include <algorithm>
 
+#include "core/base/convert.h"
+#include "core/ops/builder.h"
 #include "core/passes/include_graph.h"
 #include "wasm/graph/calls.h"
 #include "wasm/graph/conversions.h"
 #include "wasm/graph/descriptors.h"
+#include "wasm/js_values.h"
 
 namespace firecrest::editing {
 namespace {
@@ -15,10 +18,11 @@ Replacing replacing_of(const val& fields) {
 size_t position_of(const val& fields) { return fields["position"].as<size_t>(); }
 
 /// Makes a call of a change that has no result.
-template <void (*change)(OpenGraph&, Edit&, const val&)>
+template <void (*make)(OpenGraph&, Edit&, const val&)>
 val as_edit(OpenGraph& open, const val& fields) {
-  return open.change([&](Edit& edit) {
-    change(open, edit, fields);
+  return open.change([&](Change& change) {
+    Edit& edit = change.edit();
+    make(open, edit, fields);
     return val::undefined();
   });
 }
@@ -26,7 +30,7 @@ val as_edit(OpenGraph& open, const val& fields) {
 /// A callback's additions belong to the change that called it.
 template <typename Add>
 val build(OpenGraph& open, Add add) {
-  return open.lender() ? add() : open.change([&](Edit&) { return add(); });
+  return open.lender() ? add() : open.change([&](Change&) { return add(); });
 }
 
 /// Inputs and outputs keep their names, so none can take that of another.
@@ -41,12 +45,31 @@ void check_not_an_end(OpenGraph& open, const std::string& name, const Variable* 
   }
 }
 
+/// A variable's id, or a literal that js/graph/operands.ts has made.
+Variable* operand_from_js(OpenGraph& open, const val& operand) {
+  if (operand.isNull()) return nullptr;
+  if (operand.isNumber()) return &open.variable(operand);
+  Builder b(open.graph());
+  if (const val items = operand["items"]; !items.isUndefined()) {
+    std::vector<Variable*> values;
+    for (const val& item : items_of(items)) values.push_back(operand_from_js(open, item));
+    if (!values.empty()) return &b.add("SequenceConstruct", std::move(values));
+    return &b.add("SequenceEmpty", {}, {{"dtype", static_cast<int64_t>(dtype_of(operand))}});
+  }
+  const Tensor given = tensor_from_js(operand["tensor"], open.graph().strings());
+  const DType dtype = dtype_of(operand);
+  return &b.constant(Constant(
+      dtype == given.dtype() ? given : make_tensor(dtype, given.shape(), read_as<double>(given.view()))));
+}
+
 val add_operator(OpenGraph& open, const val& fields) {
   const std::string name = fields["name"].isString() ? text_of(fields["name"])
                            : open.lender()           ? *open.lender()
                                                      : "";
   return build(open, [&] {
-    return id_of(&open.graph().add_operator(definition_of(fields["type"]), open.variables(fields["inputs"]),
+    std::vector<Variable*> inputs;
+    for (const val& operand : items_of(fields["inputs"])) inputs.push_back(operand_from_js(open, operand));
+    return id_of(&open.graph().add_operator(definition_of(fields["type"]), std::move(inputs),
                                             attributes_from_js(fields["attributes"], open.graph().strings()),
                                             emscripten::vecFromJSArray<bool>(fields["wanted"]), name));
   });
@@ -61,12 +84,13 @@ val add_input(OpenGraph& open, const val& fields) {
   const std::string name = text_of(fields["name"]);
   check_not_an_end(open, name, nullptr);
   return open.change(
-      [&](Edit&) { return id_of(&open.graph().add_input(name, type_from_js(fields["type"]))); });
+      [&](Change&) { return id_of(&open.graph().add_input(name, type_from_js(fields["type"]))); });
 }
 
 val add_variable(OpenGraph& open, const val& fields) {
   const val type = fields["type"];
-  return open.change([&](Edit& edit) {
+  return open.change([&](Change& change) {
+    Edit& edit = change.edit();
     return id_of(&edit.add_variable(text_of(fields["name"]),
                                     type.isNumber() ? open.variable(type).type() : type_from_js(type)));
   });
@@ -88,8 +112,8 @@ val rename(OpenGraph& open, const val& fields) {
   if (name == old_name) return val::undefined();
   const bool is_output = std::ranges::find(outputs, name, &GraphOutput::name) != outputs.end();
   check_not_an_end(open, name, is_output ? nullptr : &value);
-  return open.change([&](Edit& edit) {
-    open.names().update();
+  return open.change([&](Change& change) {
+    Edit& edit = change.edit();
     // Renaming an output that is also an input, under another name, leaves the input alone.
     if (!value.is_graph_input() || value.name() == old_name) open.names().claim(value, name);
     for (const GraphOutput& output : outputs) edit.remove_graph_output(output.name);
@@ -102,7 +126,8 @@ val rename(OpenGraph& open, const val& fields) {
 }
 
 val replace_operator(OpenGraph& open, const val& fields) {
-  return open.change([&](Edit& edit) {
+  return open.change([&](Change& change) {
+    Edit& edit = change.edit();
     return id_of(&edit.replace_operator(open.op(fields["op"]), definition_of(fields["type"]),
                                         attributes_from_js(fields["attributes"], open.graph().strings()),
                                         replacing_of(fields)));
@@ -110,25 +135,36 @@ val replace_operator(OpenGraph& open, const val& fields) {
 }
 
 val copy_operator(OpenGraph& open, const val& fields) {
-  return open.change([&](Edit& edit) { return id_of(&edit.copy_operator(open.op(fields["op"]))); });
+  return open.change([&](Change& change) {
+    Edit& edit = change.edit();
+    return id_of(&edit.copy_operator(open.op(fields["op"])));
+  });
 }
 
 val include(OpenGraph& open, const val& fields) {
   const std::shared_ptr<OpenGraph> other = workbench().find(fields["other"]);
   const OpenGraph::Use use(*other, Access::whole);
-  return open.change([&](Edit&) {
-    return ids_of(include_graph(open.graph(), other->graph(), open.variables(fields["inputs"])));
-  });
+  const std::vector<Variable*> inputs = open.variables(fields["inputs"]);
+  for (size_t index = 0; other->has_been_rewritten && index < inputs.size(); ++index) {
+    const Variable& input = *other->graph().inputs()[index];
+    if (!input.shape() || inputs[index]->shape()) continue;
+    fail(ErrorCode::invalid_edit, {"An optimised graph relies on the shape of \"", input.name(),
+                                   "\", so it cannot be given a value of unknown rank."});
+  }
+  val results =
+      open.change([&](Change&) { return ids_of(include_graph(open.graph(), other->graph(), inputs)); });
+  open.has_been_rewritten |= other->has_been_rewritten;
+  return results;
 }
 
 val begin_edit(OpenGraph& open, const val& /*fields*/) {
-  open.open_edit = std::make_unique<Edit>(open.graph());
+  open.open_change = open.begin_change();
   return val::undefined();
 }
 
 val end_edit(OpenGraph& open, const val& fields) {
-  const std::unique_ptr<Edit> edit = std::move(open.open_edit);
-  if (fields["commit"].isTrue()) edit->commit();
+  const std::unique_ptr<Change> change = std::move(open.open_change);
+  if (fields["commit"].isTrue()) change->commit();
   return val::undefined();
 }
 

@@ -1,5 +1,7 @@
 // Opening and saving graphs.
 
+#include <algorithm>
+
 #include "core/format/model_file.h"
 #include "core/format/save.h"
 #include "wasm/graph/calls.h"
@@ -52,6 +54,9 @@ val open_file(const val& fields) {
     external_data[location] = std::make_shared<JsSource>(fields["externalData"][index++]);
   auto open = std::make_shared<OpenGraph>(given.file.import(external_data));
   open->is_optimized = given.file.is_optimized();
+  const auto is_ours = [](const Operator* op) { return op->def().domain == firecrest_domain; };
+  open->has_been_rewritten =
+      open->is_optimized || std::ranges::any_of(open->graph().sorted_operators(), is_ours);
   return workbench().keep(std::move(open));
 }
 

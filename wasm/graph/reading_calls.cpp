@@ -1,4 +1,7 @@
+#include <algorithm>
+
 #include "core/graph/copy.h"
+#include "core/graph/output_type.h"
 #include "wasm/graph/calls.h"
 #include "wasm/graph/conversions.h"
 #include "wasm/graph/custom_operators.h"
@@ -27,7 +30,11 @@ val variables(OpenGraph& open, const val& /*fields*/) {
 
 val variable(OpenGraph& open, const val& fields) {
   const Variable& value = open.variable(fields["variable"]);
-  val facts = to_js(Signature{"", value.type()});
+  const std::span<const GraphOutput> outputs = open.graph().outputs();
+  const bool is_result = value.is_graph_output() && value.producer();
+  val facts =
+      to_js(Signature{"", is_result ? shown_type(*std::ranges::find(outputs, &value, &GraphOutput::variable))
+                                    : value.type()});
   facts.set("producer", id_of(value.producer()));
   facts.set("isConstant", value.constant() != nullptr);
   facts.set("isInput", value.is_graph_input());
@@ -56,10 +63,25 @@ val describe_operator(OpenGraph& open, const val& fields) {
 val is_removed(OpenGraph& open, const val& fields) {
   const Graph& graph = open.graph();
   if (fields["op"].isNumber()) return val(graph.operator_with_id(fields["op"].as<size_t>()).is_removed());
-  return val(!graph.holds(graph.variable_with_id(fields["variable"].as<size_t>())));
+  return val(!open.names().holds(graph.variable_with_id(fields["variable"].as<size_t>())));
+}
+
+void collect_custom_operators(const Graph& graph, const val& numbers) {
+  for (const Operator* op : graph.sorted_operators()) {
+    if (const val number = custom_number_of(op->def()); !number.isNull()) numbers.call<val>("push", number);
+    for (const Graph* body : op->bodies()) collect_custom_operators(*body, numbers);
+  }
+}
+
+/// Of the nodes that a file would hold.
+val used_custom_operators(OpenGraph& open, const val& /*fields*/) {
+  val numbers = val::array();
+  if (!custom_operators().empty()) collect_custom_operators(copy_graph(open.graph()), numbers);
+  return numbers;
 }
 
 constexpr GraphCall calls[] = {
+    {"customOperators", Access::whole, used_custom_operators},
     {"ends", Access::read, ends},
     {"operators", Access::read,
      [](OpenGraph& open, const val&) { return ids_of(open.graph().sorted_operators()); }},
@@ -80,8 +102,8 @@ constexpr GraphCall calls[] = {
      }},
     {"body", Access::read,
      [](OpenGraph& open, const val& fields) {
-       return workbench().keep(
-           copy_graph(*open.op(fields["op"]).attributes().graph(text_of(fields["name"]))));
+       const Body& body = open.op(fields["op"]).attributes().graph(text_of(fields["name"]));
+       return workbench().keep(copy_graph(*body), open.has_been_rewritten);
      }},
     {"isRemoved", Access::read, is_removed},
 };

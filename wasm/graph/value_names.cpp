@@ -30,19 +30,16 @@ Variable& ValueNames::find(const std::string& name) {
 
 void ValueNames::claim(Variable& value, const std::string& name) {
   Variable* holder = holder_of(name);
-  value.rename(name);
-  holders_[name] = &value;
+  set_name(value, name);
   if (holder && holder != &value) give_free_name(*holder);
 }
 
 void ValueNames::update() {
   for (; named_count_ < graph_.variable_ids(); ++named_count_) {
     Variable& value = graph_.variable_with_id(named_count_);
-    if (!graph_.holds(value)) continue;
+    if (!holds(value)) continue;
     const Variable* holder = holder_of(value.name());
-    // A value that a rewrite has left unread has handed its name on.
-    const bool is_free = !holder || holder == &value || (!holder->is_read() && !holder->is_graph_input());
-    if (value.is_graph_input() || (is_free && !value.name().empty())) {
+    if (value.is_graph_input() || (!value.name().empty() && (!holder || holder == &value))) {
       claim(value, std::string(value.name()));
     } else {
       give_free_name(value);
@@ -50,10 +47,54 @@ void ValueNames::update() {
   }
 }
 
+void ValueNames::remove(Variable& value) {
+  removed_.emplace(&value, value.name());
+  // The core's own searches by name would still find it.
+  value.rename("");
+}
+
+void ValueNames::check_holds(const Variable& value) const {
+  if (const auto found = removed_.find(&value); found != removed_.end())
+    fail(ErrorCode::invalid_edit,
+         {"\"", found->second, "\" has been removed, by a rewrite or a failed edit."});
+  if (!graph_.holds(value)) {
+    fail(ErrorCode::invalid_edit,
+         {"\"", value.name(), "\" has been removed, with its ", value.producer()->describe(), "."});
+  }
+}
+
+void ValueNames::remember() {
+  update();
+  remembered_count_ = named_count_;
+  former_names_.clear();
+}
+
+void ValueNames::restore() {
+  for (size_t id = remembered_count_; id < graph_.variable_ids(); ++id) {
+    if (Variable& value = graph_.variable_with_id(id); holds(value)) remove(value);
+  }
+  for (; !former_names_.empty(); former_names_.pop_back()) {
+    const auto& [value, name] = former_names_.back();
+    if (value->id() >= remembered_count_) continue;
+    value->rename(name);
+    holders_[name] = value;
+  }
+  // A replacement may have taken over the name of a value that is now back.
+  for (size_t id = 0; id < remembered_count_; ++id) {
+    if (Variable& value = graph_.variable_with_id(id); holds(value)) holders_[value.name()] = &value;
+  }
+}
+
+void ValueNames::set_name(Variable& value, const std::string& name) {
+  former_names_.emplace_back(&value, value.name());
+  value.rename(name);
+  holders_[name] = &value;
+}
+
 Variable* ValueNames::holder_of(const std::string& name) const {
   const auto found = holders_.find(name);
   if (found == holders_.end()) return nullptr;
-  return graph_.holds(*found->second) && found->second->name() == name ? found->second : nullptr;
+  return holds(*found->second) && found->second->name() == name ? found->second : nullptr;
 }
 
 void ValueNames::give_free_name(Variable& value) {
@@ -62,8 +103,7 @@ void ValueNames::give_free_name(Variable& value) {
   do {
     name = concat({name, "_", value.id()});
   } while (holder_of(name));
-  value.rename(name);
-  holders_[name] = &value;
+  set_name(value, name);
 }
 
 }  // namespace firecrest::editing

@@ -7,8 +7,8 @@
 
 namespace firecrest::editing {
 
-/// The core lets values share a name, or have none. Users find them by name, so here each gets one of its own
-/// before any is shown. The names of a graph's inputs and outputs never yield.
+/// The values that a user can reach, by name. The core lets values share a name, or have none, so here each
+/// gets one of its own before any is shown. The names of a graph's inputs and outputs never yield.
 class ValueNames {
  public:
   explicit ValueNames(Graph& graph) : graph_(graph) {}
@@ -22,13 +22,28 @@ class ValueNames {
   /// Names the values that have been added since the last call.
   void update();
 
+  /// For a value with no producer, which the core never removes.
+  void remove(Variable& value);
+  bool holds(const Variable& value) const { return graph_.holds(value) && !removed_.contains(&value); }
+  /// Throws unless it holds the value.
+  void check_holds(const Variable& value) const;
+
+  void remember();
+  /// Brings back the names as of `remember`, and removes the values that have come since.
+  void restore();
+
  private:
   Variable* holder_of(const std::string& name) const;
   void give_free_name(Variable& value);
+  void set_name(Variable& value, const std::string& name);
 
   Graph& graph_;
   std::unordered_map<std::string, Variable*> holders_;
   size_t named_count_ = 0;
+  /// With the names that they had.
+  std::unordered_map<const Variable*, std::string> removed_;
+  size_t remembered_count_ = 0;
+  std::vector<std::pair<Variable*, std::string>> former_names_;
 };
 
 }  // namespace firecrest::editing

@@ -18,10 +18,8 @@ namespace {
 /// Rewrites that take effect together or not at all. `run` tells how many there were.
 template <typename Run>
 val rewrite_whole(OpenGraph& open, Run run) {
-  // A value that is pruned and then restored would otherwise be passed over.
-  open.names().update();
-  return open.change([&](Edit& edit) {
-    edit.cover_rewrites();
+  return open.change([&](Change& change) {
+    change.cover_rewrites();
     return val(run());
   });
 }
@@ -41,8 +39,21 @@ val optimize(OpenGraph& open, const val& fields) {
     optimize_graph(open.graph(), options, count);
     return count.done;
   });
+  open.has_been_rewritten |= done.as<size_t>() > 0;
   open.is_optimized = options.skipped.empty() && !has_unfolded_weights(open.graph());
   return done;
+}
+
+void check_gives_each_output(const Operator& op, std::span<Variable* const> results) {
+  const size_t count = op.outputs().size();
+  if (results.size() != count)
+    fail(ErrorCode::invalid_edit,
+         {"The rule gives ", results.size(), " values for its ", count, " outputs."});
+  for (size_t index = 0; index < count; ++index) {
+    if (op.outputs()[index] && !results[index])
+      fail(ErrorCode::invalid_edit,
+           {"The rule gives nothing for \"", op.def().output_port(index).name, "\"."});
+  }
 }
 
 val apply_rules(OpenGraph& open, const val& fields) {
@@ -53,10 +64,8 @@ val apply_rules(OpenGraph& open, const val& fields) {
       try {
         std::vector<Variable*> results =
             open.variables(call_back(callback, id_of(&op), ErrorCode::invalid_edit));
-        if (results.size() > op.outputs().size()) {
-          fail(ErrorCode::invalid_edit,
-               {"The rule gives ", results.size(), " values for its ", op.outputs().size(), " outputs."});
-        }
+        if (results.empty()) return no_change;
+        check_gives_each_output(op, results);
         // The driver would count this as a rewrite.
         if (std::ranges::equal(results, op.outputs())) return no_change;
         return results;
@@ -69,9 +78,13 @@ val apply_rules(OpenGraph& open, const val& fields) {
   return rewrite_whole(open, [&] { return rewrite(open.graph(), rules); });
 }
 
+val keep_copy(const OpenGraph& original, Graph copy) {
+  return workbench().keep(std::move(copy), original.has_been_rewritten);
+}
+
 val cut(OpenGraph& open, const val& fields) {
   open.names().update();
-  return workbench().keep(cut_graph(open.graph(), {texts_of(fields["inputs"]), texts_of(fields["outputs"])}));
+  return keep_copy(open, cut_graph(open.graph(), {texts_of(fields["inputs"]), texts_of(fields["outputs"])}));
 }
 
 val with_fixed_sizes(OpenGraph& open, const val& fields) {
@@ -79,7 +92,7 @@ val with_fixed_sizes(OpenGraph& open, const val& fields) {
   for (const val& entry : items_of(fields["dimensions"]))
     sizes.dimensions[text_of(entry["name"])] = static_cast<int64_t>(entry["size"].as<double>());
   for (const val& entry : items_of(fields["shapes"])) sizes.shapes[text_of(entry["name"])] = shape_of(entry);
-  return workbench().keep(fix_sizes(open.graph(), sizes));
+  return keep_copy(open, fix_sizes(open.graph(), sizes));
 }
 
 val gradient(OpenGraph& open, const val& fields) {
@@ -89,7 +102,14 @@ val gradient(OpenGraph& open, const val& fields) {
     return values;
   };
   const GradientRequest request{named_values(fields["of"]), named_values(fields["wrt"]), custom_gradient_of};
-  return workbench().keep(gradient_graph(open.graph(), request));
+  for (const auto& [name, value] : request.wrt) {
+    if (!open.has_been_rewritten || value->is_graph_input()) continue;
+    fail(ErrorCode::invalid_edit,
+         {"The optimiser may have merged \"", name,
+          "\" with other values, or folded some of its uses. Take the ",
+          "gradient before optimising, or make the value as it now is an input, with cut."});
+  }
+  return keep_copy(open, gradient_graph(open.graph(), request));
 }
 
 /// The outputs of a graph that has no inputs.
@@ -119,7 +139,7 @@ constexpr GraphCall calls[] = {
     {"optimize", Access::whole, optimize},
     {"rewrite", Access::whole, apply_rules},
     {"clone", Access::whole,
-     [](OpenGraph& open, const val&) { return workbench().keep(copy_graph(open.graph())); }},
+     [](OpenGraph& open, const val&) { return keep_copy(open, copy_graph(open.graph())); }},
     {"cut", Access::whole, cut},
     {"fixSizes", Access::whole, with_fixed_sizes},
     {"gradient", Access::whole, gradient},

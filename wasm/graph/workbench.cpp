@@ -11,8 +11,7 @@ namespace {
 
 Variable& OpenGraph::variable(const val& id) const {
   Variable& value = graph_.variable_with_id(id.as<size_t>());
-  if (!graph_.holds(value))
-    refuse({"\"", value.name(), "\" has been removed, with its ", value.producer()->describe(), "."});
+  names_.check_holds(value);
   return value;
 }
 
@@ -35,7 +34,7 @@ OpenGraph::Use::Use(OpenGraph& graph, Access access)
   if (graph.lender_ && access != Access::build) {
     refuse({"A rule may only add operators and constants. It changes the graph through what it returns."});
   }
-  if (graph.open_edit && access == Access::whole) refuse({"This cannot be done within an edit."});
+  if (graph.open_change && access == Access::whole) refuse({"This cannot be done within an edit."});
   graph.is_busy_ = true;
 }
 
@@ -47,6 +46,12 @@ OpenGraph::Use::Use(OpenGraph& graph, const std::string& lender)
 OpenGraph::Use::~Use() {
   graph_.is_busy_ = was_busy_;
   graph_.lender_ = was_lender_;
+}
+
+val Workbench::keep(Graph graph, bool has_been_rewritten) {
+  auto open = std::make_shared<OpenGraph>(std::move(graph));
+  open->has_been_rewritten = has_been_rewritten;
+  return keep(std::move(open));
 }
 
 val Workbench::keep(std::shared_ptr<OpenGraph> graph) {

@@ -6,8 +6,7 @@
 #include <memory>
 #include <string>
 
-#include "core/graph/edit.h"
-#include "wasm/graph/value_names.h"
+#include "wasm/graph/change.h"
 
 namespace firecrest::editing {
 
@@ -39,14 +38,18 @@ class OpenGraph {
   /// Null where the array has null.
   std::vector<Variable*> variables(const val& ids) const;
 
-  /// Runs `change` within the open edit, or else as one of its own.
-  template <typename Change>
-  val change(Change change) {
+  std::unique_ptr<Change> begin_change() {
+    return std::make_unique<Change>(graph_, names_, has_been_rewritten);
+  }
+
+  /// Calls `make` with the open change, or else with one of its own.
+  template <typename Make>
+  val change(Make make) {
     is_optimized = false;
-    if (open_edit) return change(*open_edit);
-    Edit edit(graph_);
-    val result = change(edit);
-    edit.commit();
+    if (open_change) return make(*open_change);
+    const std::unique_ptr<Change> own = begin_change();
+    val result = make(*own);
+    own->commit();
     return result;
   }
 
@@ -78,7 +81,9 @@ class OpenGraph {
 
  public:
   /// Declared after the graph, which it needs in order to end.
-  std::unique_ptr<Edit> open_edit;
+  std::unique_ptr<Change> open_change;
+  /// Whether the passes have changed it, or a graph that it was made from.
+  bool has_been_rewritten = false;
   /// Whether it has been through all passes, and is unchanged since.
   bool is_optimized = false;
 };
@@ -87,7 +92,7 @@ class OpenGraph {
 class Workbench {
  public:
   /// Gives its number.
-  val keep(Graph graph) { return keep(std::make_shared<OpenGraph>(std::move(graph))); }
+  val keep(Graph graph, bool has_been_rewritten);
   val keep(std::shared_ptr<OpenGraph> graph);
   /// Throws where it has been dropped.
   std::shared_ptr<OpenGraph> find(const val& id) const;
@@ -129,8 +134,7 @@ std::vector<val> items_of(const val& array);
 std::string text_of(const val& text);
 Strings texts_of(const val& array);
 
-/// Calls a function of the user's, behind the wrapper of js/graph/callbacks.ts, and throws what it has
-/// thrown.
+/// Calls a function of the user's, behind `Workbench.guard`, and throws what it has thrown.
 val call_back(const val& function, const val& argument, ErrorCode code);
 
 }  // namespace firecrest::editing
