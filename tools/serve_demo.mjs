@@ -5,7 +5,17 @@ import { repositoryRoot } from "./setup/index.mjs";
 
 const HIGHEST_PORT = 65535;
 
-export const DEMO_ROUTES = { "/": join(repositoryRoot, "demo"), "/dist/": join(repositoryRoot, "dist") };
+/** The folders outside demo/ that the pages' import maps name. */
+export const LIBRARY_FOLDERS = [
+  "dist",
+  "node_modules/@dagrejs/dagre",
+  "node_modules/@huggingface/tokenizers",
+];
+
+export const DEMO_ROUTES = {
+  "/": join(repositoryRoot, "demo"),
+  ...Object.fromEntries(LIBRARY_FOLDERS.map((folder) => [`/${folder}/`, join(repositoryRoot, folder)])),
+};
 
 /**
  * Serves the demo. A port that the user chose must be free; the default one gives way to any other.

@@ -1,8 +1,8 @@
 // `npm start` builds firecrest, classifies a handwritten digit in Node, and serves the demo.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { classify } from "../demo/classify.js";
-import { decodePixels, SIDE } from "../demo/digit_image.js";
+import { classify } from "../demo/digits/classify.js";
+import { decodePixels, SIDE } from "../demo/digits/digit_image.js";
 import { build } from "./build/index.mjs";
 import { serveDemo } from "./serve_demo.mjs";
 import { repositoryRoot, runTool } from "./setup/index.mjs";

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { SIDE, toDigitImage } from "../../demo/digit_image.js";
+import { SIDE, toDigitImage } from "../../demo/digits/digit_image.js";
 
 /**
  * A square image with ink in these rectangles.

@@ -3,8 +3,10 @@ import { readFileSync, statSync } from "node:fs";
 import { test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { load } from "firecrest";
-import { classify } from "../../demo/classify.js";
-import { decodePixels, SIDE } from "../../demo/digit_image.js";
+import { Graph } from "firecrest/graph";
+import { classify } from "../../demo/digits/classify.js";
+import { decodePixels, SIDE } from "../../demo/digits/digit_image.js";
+import { loadExplainer } from "../../demo/digits/saliency.js";
 
 const MODEL = fileURLToPath(new URL("../../demo/digits.onnx", import.meta.url));
 
@@ -54,4 +56,26 @@ test("all samples in one batch give the same results, on tuned kernels only", as
     SAMPLES.flatMap(({ probabilities }) => probabilities),
   );
   assert.equal((await model.stats()).steps.reference, 0);
+});
+
+test("the saliency map predicts how a little more ink changes a digit's lead", async (t) => {
+  const [explainer, graph] = await Promise.all([loadExplainer(MODEL), Graph.open(MODEL)]);
+  const scorer = await load(graph.cut({ outputs: graph.outputs[0].producer.input() }));
+  t.after(() => Promise.all([explainer.dispose(), scorer.dispose()]));
+  const leadOfEight = async (data) => {
+    const [scores] = Object.values(
+      await scorer.run({ image: { dtype: "float32", shape: [1, 1, SIDE, SIDE], data } }),
+    );
+    return scores.data.reduce((lead, score, digit) => lead + (digit === 8 ? score : -score / 9), 0);
+  };
+  // Even paper would tie in the pools, where the gradient is not defined.
+  const image = decodePixels(SAMPLES[3].pixels).map(
+    (ink, pixel) => ink + 0.05 * Math.sin(pixel * pixel) ** 2,
+  );
+  const saliency = await explainer.explain(image, 8);
+  for (const slope of [Math.max(...saliency), Math.min(...saliency)]) {
+    const pixel = saliency.indexOf(slope);
+    const change = (await leadOfEight(image.with(pixel, image[pixel] + 1e-3))) - (await leadOfEight(image));
+    assert.ok(Math.abs(change / 1e-3 / slope - 1) < 0.05, `The slope is ${change / 1e-3}, not ${slope}.`);
+  }
 });

@@ -1,4 +1,6 @@
 // Moving ink between arrays and canvases. On a canvas, ink is white and its amount is the alpha channel.
+import { html } from "../common/dom.js";
+import { SIDE } from "./digit_image.js";
 
 /** @param {HTMLCanvasElement} canvas */
 export function contextOf(canvas) {
@@ -27,4 +29,28 @@ export function showInk(canvas, image) {
   const source = Object.assign(document.createElement("canvas"), { width: side, height: side });
   contextOf(source).putImageData(new ImageData(rgba, side), 0, 0);
   context.drawImage(source, 0, 0, canvas.width, canvas.height);
+}
+
+/** @param {Float32Array} image */
+export function thumbnail(image) {
+  const canvas = html("canvas", { width: SIDE, height: SIDE });
+  showInk(canvas, image);
+  return canvas;
+}
+
+/** The legend in digits.css has the same colours. */
+const FOR = [255, 148, 64];
+const AGAINST = [77, 171, 247];
+
+/**
+ * @param {HTMLCanvasElement} canvas As large as the map.
+ * @param {Float32Array | undefined} saliency Nothing leaves the canvas blank.
+ */
+export function showSaliency(canvas, saliency = new Float32Array(SIDE * SIDE)) {
+  const largest = Math.max(...saliency.map(Math.abs)) || 1;
+  const rgba = [...saliency].flatMap((value) => [
+    ...(value > 0 ? FOR : AGAINST),
+    (Math.abs(value) / largest) * 255,
+  ]);
+  contextOf(canvas).putImageData(new ImageData(Uint8ClampedArray.from(rgba), SIDE), 0, 0);
 }

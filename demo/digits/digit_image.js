@@ -2,6 +2,9 @@
 
 export const SIDE = 28;
 
+/** What the model tells apart, in the order of its output. */
+export const DIGITS = [..."0123456789"];
+
 /** MNIST's digits were scaled to fit a box of this side, then centred by their mass. */
 const DIGIT_SIDE = 20;
 
