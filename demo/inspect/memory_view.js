@@ -35,7 +35,7 @@ export class MemoryView {
     const { steps, values, workingBytes, unplannedBytes } = plan;
     showFacts("#memory-facts", {
       Planned: formatBytes(workingBytes),
-      "Without sharing": formatBytes(unplannedBytes),
+      Unshared: formatBytes(unplannedBytes),
       Saved: formatPercent(1 - workingBytes / unplannedBytes || 0),
     });
 
@@ -99,9 +99,9 @@ function stackSlots(values) {
 
 /** @param {MemoryPlan} plan */
 function fullestStep({ steps, values }) {
-  const loads = steps.map(() => 0);
-  for (const { bytes, first, last } of values) {
-    for (let step = first; step <= last && step < loads.length; step++) loads[step] += bytes;
-  }
+  const live = steps.map(() => /** @type {MemoryPlan["values"]} */ ([]));
+  for (const value of values)
+    for (const atStep of live.slice(value.first, value.last + 1)) atStep.push(value);
+  const loads = live.map((atStep) => stackSlots(atStep).total);
   return loads.reduce((best, load, step) => (load > loads[best] ? step : best), 0);
 }

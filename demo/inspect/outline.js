@@ -27,6 +27,7 @@
 
 const MAX_SHOWN_ELEMENTS = 8;
 const MAX_SHOWN_ITEMS = 32;
+const FUNCTION = /\w\(/;
 
 /** The others hold bit patterns, which would mislead. */
 const PLAIN_DTYPE = /^(float(32|64)|u?int(8|16|32|64)|bool|string)$/;
@@ -35,15 +36,24 @@ const PLAIN_DTYPE = /^(float(32|64)|u?int(8|16|32|64)|bool|string)$/;
  * @param {Variable} variable
  * @returns {Signature}
  */
-export function signatureOf({ name, dtype, shape, keys, sequence, optional }) {
+export function signatureOf({ name, dtype, shape, keys, sequence, optional, isInput }) {
   return {
     name,
     dtype,
-    shape,
+    shape: isInput ? shape : (shape?.map(abbreviate) ?? null),
     ...(keys && { keys }),
     ...(sequence && { sequence }),
     ...(optional && { optional }),
   };
+}
+
+/**
+ * The formula of a computed size can fill several lines, so this keeps only the names on which it depends.
+ * @param {number | string} size
+ */
+function abbreviate(size) {
+  if (typeof size === "number" || !FUNCTION.test(size)) return size;
+  return `f(${[...new Set(size.match(/\b[a-z_][\w.]*(?![\w.(])/gi))].join(", ")})`;
 }
 
 /** @param {Pick<Signature, "dtype" | "shape" | "keys" | "sequence" | "optional">} type */
@@ -129,7 +139,9 @@ function operatorNode({ type, name, descriptor, inputs, outputs, attributes }) {
 }
 
 /** @param {Variable | null | undefined} variable */
-const shortShape = (variable) => variable?.shape?.join(" × ") ?? "";
+function shortShape(variable) {
+  return variable?.shape?.map((size) => (FUNCTION.test(`${size}`) ? "?" : size)).join(" × ") ?? "";
+}
 
 /**
  * @param {(Variable | null)[]} variables

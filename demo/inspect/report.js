@@ -44,12 +44,13 @@ export function showReport(inspection) {
   // Timing waits for the other work, which would compete with it.
   Promise.allSettled([model.optimized, model.layOut(model.imported)]).then(() => {
     const isIdle = Object.values(timingViews).every((view) => !view.isRunning);
-    if (!inspection.signal.aborted && isIdle) time("cpu");
+    if (!inspection.signal.aborted && isIdle && signatureForm.checkValidity()) time("cpu");
   });
 }
 
 function hideReport() {
   find("#report").hidden = true;
+  memoryView.show();
   for (const task of Object.values(tasks)) task.cancel();
   for (const view of Object.values(timingViews)) view.reset();
   offerDownloads(find("#downloads"), []);
@@ -81,7 +82,6 @@ function showGraph() {
 }
 
 function showMemory() {
-  memoryView.show();
   tasks.memory.run(
     "Planning…",
     () => model.plan(fields.shapes()),
@@ -130,11 +130,10 @@ for (const backend of /** @type {const} */ (["cpu", "webgpu"])) {
 }
 
 signatureForm.addEventListener("submit", (event) => event.preventDefault());
-signatureForm.addEventListener("change", () => {
-  if (!signatureForm.reportValidity()) return;
+signatureForm.addEventListener("input", () => {
   // The figures were for other inputs.
   for (const view of Object.values(timingViews)) view.reset();
-  showMemory();
+  if (signatureForm.checkValidity()) showMemory();
 });
 
 convertForm.addEventListener("submit", (event) => {

@@ -3,7 +3,7 @@ import { find, html, setText, showError, track } from "../common/dom.js";
 import { formatBytes, formatCount, formatTime } from "../common/format.js";
 import { LineIndex } from "./line_index.js";
 
-const MAX_RESULTS = 10;
+const MAX_RESULTS = 8;
 
 const lines = find("#lines", HTMLTextAreaElement);
 const query = find("#query", HTMLInputElement);
@@ -29,7 +29,7 @@ function showResults(results) {
       { class: rank === 0 && "best" },
       html("span", { class: "line" }, line),
       track(similarity),
-      html("span", { class: "value" }, similarity.toFixed(2)),
+      html("span", { class: "value" }, (Math.round(similarity * 100) / 100).toFixed(2)),
     ),
   );
   find("#results").replaceChildren(...items);

@@ -5,7 +5,7 @@ import { Graph } from "firecrest/graph";
 /** @import { Tensor } from "firecrest" */
 /** @typedef {{ weights: Tensor, bias: Tensor }} Layer Each has a row for each class. */
 
-const LEARNING_RATE = 0.002;
+const LEARNING_RATE = 0.005;
 const MOMENTUM = 0.8;
 
 /**

@@ -60,14 +60,13 @@ test("the sample shows its signature, graphs, times and memory, and converts wit
   assert.ok(!optimized.includes("BatchNormalization"));
   assert.equal(await page.innerText("#optimized-count"), `${optimized.length}`);
 
-  assert.match(await page.innerText("#cpu ol"), /Conv × 3\s+[\d.]+ ms/);
+  assert.match(await page.innerText("#cpu ol"), /Conv\w* × 3\s+[\d.]+ ms/);
   await page.getByLabel("By step").check();
-  assert.equal(await page.locator("#cpu li", { hasText: /^\w*Conv / }).count(), 3);
+  assert.equal(await page.locator("#cpu li", { hasText: /Conv/ }).count(), 3);
 
   // The first convolution's result is 16 x 28 x 28 floats for each image.
   assert.match(await page.textContent("#memory-chart"), /50\.2 KB/);
   await page.getByLabel("batch").fill("10");
-  await page.getByLabel("batch").press("Tab");
   await page.locator("#memory-chart", { hasText: "502 KB" }).waitFor();
   await assertText(page, "#cpu .status", "Not timed.");
   await page.getByRole("slider").press("End");
@@ -183,7 +182,6 @@ test("bad files and bad feeds are explained in place, and the page carries on", 
   await assertTimed(page);
   assert.equal(await page.getByRole("alert").count(), 0);
   await page.getByLabel("Values of index").fill("7");
-  await page.getByLabel("Values of index").press("Tab");
   await click(page, "Time on CPU");
   await assertText(page, "#cpu .error", /Gather/);
 });

@@ -5,7 +5,7 @@ import { eager, Graph } from "firecrest/graph";
 import { guessFill, makeFeed } from "../../demo/inspect/feeds.js";
 import { layOut } from "../../demo/inspect/layout.js";
 import { externalDataFor, findModels } from "../../demo/inspect/model_files.js";
-import { outlineOf } from "../../demo/inspect/outline.js";
+import { outlineOf, signatureOf } from "../../demo/inspect/outline.js";
 import { guessSizes, shapeWith } from "../../demo/inspect/sizes.js";
 import { DTYPES } from "../../tools/conformance/schema.mjs";
 import { loadFor } from "../js/support/fixtures.mjs";
@@ -99,6 +99,12 @@ test("an output under a second name is joined to its producer", async () => {
     ends.map(([from, to]) => `${nodes[from].type} ${nodes[to].name}`),
     ["Add sum", "Mul product", "Add total"],
   );
+});
+
+test("the formula of a size is abbreviated to the names in it", () => {
+  const shape = ["broadcast(batch, batch)", "min(512, past + tokens)", "2 * rows", 4];
+  assert.deepEqual(signatureOf({ shape }).shape, ["f(batch)", "f(past, tokens)", "2 * rows", 4]);
+  assert.deepEqual(signatureOf({ shape, isInput: true }).shape, shape);
 });
 
 test("in the layout of 1,200 operators no boxes overlap, and every edge goes down", async () => {

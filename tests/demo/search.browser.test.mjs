@@ -14,7 +14,7 @@ async function openSearch(t, conditions) {
   t.after(() => server.close());
   const hub = { requests: [], intercept: undefined };
   const prepare = (page) =>
-    page.context().route("https://**", async (route) => {
+    page.context().route(/^https:/, async (route) => {
       const name = route.request().url().replace(REPOSITORY, "");
       hub.requests.push(name);
       if (await hub.intercept?.(name, route)) return;
