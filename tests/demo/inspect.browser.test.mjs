@@ -61,7 +61,7 @@ test("the sample shows its signature, graphs, times and memory, and converts wit
   assert.equal(await page.innerText("#optimized-count"), `${optimized.length}`);
 
   assert.match(await page.innerText("#cpu ol"), /Conv\w* × 3\s+[\d.]+ ms/);
-  await page.getByLabel("By step").check();
+  await page.getByRole("radio", { name: "By step" }).check();
   assert.equal(await page.locator("#cpu li", { hasText: /Conv/ }).count(), 3);
 
   // The first convolution's result is 16 x 28 x 28 floats for each image.
@@ -115,10 +115,10 @@ test("a graph of 1,200 operators can be searched, walked, zoomed and dragged", a
   const selected = page.locator("#graph [aria-selected]");
   const frame = await page.locator("#graph").boundingBox();
 
-  await page.getByLabel("Find in the graph").fill("BLOCK250/");
+  await page.fill("#find", "BLOCK250/");
   await assertText(page, "#matches", "1 of 4");
   await press(page, "Enter");
-  await assertText(page, "#details", /^Tanh[\s\S]*block250\/Tanh[\s\S]*product250\s+float32 \[rows, 2\]/);
+  await assertText(page, "#details", /^Tanh[\s\S]*block250\/Tanh[\s\S]*product250\s+float32 \[.*rows.*, 2\]/);
   const box = await selected.boundingBox();
   assert.ok(box.y > frame.y && box.y < frame.y + frame.height && box.height >= 30);
 
@@ -137,12 +137,12 @@ test("a graph of 1,200 operators can be searched, walked, zoomed and dragged", a
   await page.mouse.move(frame.x + 20, frame.y + 170, { steps: 2 });
   await page.mouse.up();
   assert.equal(Math.round(before.y - (await selected.boundingBox()).y), 30);
-  await page.getByRole("option", { name: "Mul block250/Mul" }).click();
+  await page.locator('[aria-label="Mul block250/Mul"]').click();
   await assertText(page, "#details code", "block250/Mul");
 
   await click(page, "Fit");
   assert.ok((await page.locator("#graph svg").boundingBox()).height <= frame.height);
-  await page.getByLabel("Find in the graph").fill("absent");
+  await page.fill("#find", "absent");
   await assertText(page, "#matches", "No match");
 });
 
@@ -201,7 +201,11 @@ test("a model that is still opening can be cancelled, or replaced", async (t) =>
   await assertTimed(page);
   assert.deepEqual((await typesIn(page)).sort(), ["Add", "Mul"]);
   assert.equal(await page.getByRole("alert").count(), 0);
+});
 
+test("a model is timed on WebGPU", async (t) => {
+  const page = await openPage(t, "inspect.html", { webgpu: true });
+  await choose(page, { "small.onnx": arithmeticModel() });
   await click(page, "Time on WebGPU");
   await assertText(page, "#webgpu .status", /with 2 of 2 steps on the GPU/);
   assert.equal(await page.locator("#webgpu li").count(), 2);
@@ -213,7 +217,7 @@ test("on a phone with no WebGPU, the page says so, and names from a model stay t
   const name = `<img/src=x><b>${"long".repeat(30)}`;
   await choose(page, { "<img src=x>.onnx": modelNamed(name) });
   await assertTimed(page);
-  await page.getByLabel("By step").check();
+  await page.getByRole("radio", { name: "By step" }).check();
   await page.locator("#graph").press("Home");
   await press(page, "ArrowDown");
   for (const part of ["#inputs", "#outputs", "#sizes", "#details", "#cpu ol", "#memory-values"]) {

@@ -1,6 +1,7 @@
-// Opens the demo's pages in one Chromium, which can reach nothing but the tests' servers.
+// Opens the demo's pages in a Chromium that can reach nothing but the tests' servers.
 import assert from "node:assert/strict";
 import { after } from "node:test";
+import { setTimeout } from "node:timers/promises";
 import { chromium } from "playwright-core";
 import { serve } from "../../../tools/serve.mjs";
 import { DEMO_ROUTES } from "../../../tools/serve_demo.mjs";
@@ -8,30 +9,33 @@ import { ensureChromium, SOFTWARE_WEBGPU_FLAGS } from "../../../tools/setup/inde
 
 /** @import { Page } from "playwright-core" */
 
+const PATIENCE_MILLISECONDS = 30_000;
 const LOOPBACK_ONLY = [
   "--disable-quic",
   "--no-proxy-server",
   "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ];
 
-const browser = await chromium.launch({
-  executablePath: await ensureChromium(),
-  args: [...LOOPBACK_ONLY, ...SOFTWARE_WEBGPU_FLAGS],
-});
-after(() => browser.close());
+const executablePath = await ensureChromium();
+const launch = (flags) => chromium.launch({ executablePath, args: [...LOOPBACK_ONLY, ...flags] });
+
+// A software GPU would draw the pages too, and slowly, so only a test that needs one gets it.
+const plainBrowser = await launch(["--disable-gpu"]);
+after(() => plainBrowser.close());
 
 /**
  * The page and its server end with the test, which fails if the page has left an error uncaught.
  * `missing` names a file to answer with 404, and `prepare` gets the page before it loads.
  */
-export async function openPage(t, path, { width = 1200, missing, prepare, ...serving } = {}) {
+export async function openPage(t, path, { width = 1200, missing, prepare, webgpu, ...serving } = {}) {
   const server = await serve({ routes: DEMO_ROUTES, ...serving });
+  const browser = webgpu ? await launch(SOFTWARE_WEBGPU_FLAGS) : plainBrowser;
   const context = await browser.newContext({ viewport: { width, height: 900 } });
   const page = await context.newPage();
   const uncaught = [];
   page.on("pageerror", (error) => uncaught.push(error.message));
   t.after(async () => {
-    await context.close();
+    await (webgpu ? browser : context).close();
     await server.close();
     assert.deepEqual(uncaught, []);
   });
@@ -48,12 +52,15 @@ export async function openPage(t, path, { width = 1200, missing, prepare, ...ser
  * @param {string | RegExp} expected
  */
 export async function assertText(page, selector, expected) {
-  const element = page.locator(selector).first();
-  await Promise.allSettled([element.filter({ hasText: expected }).waitFor()]);
+  const deadline = Date.now() + PATIENCE_MILLISECONDS;
+  let text;
+  do {
+    text = await page.locator(selector).first().innerText();
+    if (typeof expected === "string" ? text === expected : expected.test(text)) return;
+    await setTimeout(50);
+  } while (Date.now() < deadline);
   const alerts = await page.getByRole("alert").allInnerTexts();
-  const text = await element.innerText({ timeout: 5000 });
-  const matches = typeof expected === "string" ? text === expected : expected.test(text);
-  assert.ok(matches, `${selector} shows "${text}", not ${expected}. ${alerts.join(" ")}`);
+  assert.fail(`${selector} shows "${text}", not ${expected}. ${alerts.join(" ")}`);
 }
 
 /** @param {Page} page */
