@@ -41,7 +41,16 @@ export function draw(outline, { boxes, routes, width, height }) {
     const route = routes[index];
     // The middle of an edge to the next row would only put a kink in it.
     const points = [start, ...(route && route.length > 1 ? route.slice(1, -1) : []), end];
-    return svg("path", { class: route ? "edge" : "edge far", d: curveThrough(points) });
+    const whole = curveThrough(points);
+    // Drawn whole, the edges that have no route would bury the nodes that they cross.
+    const resting = route ? whole : stubsOf(start, end);
+    return {
+      from,
+      to,
+      whole,
+      resting,
+      path: svg("path", { class: route ? "edge" : "edge far", d: resting }),
+    };
   });
   const nodes = outline.nodes.map((node, position) => {
     const { x, y, ...size } = boxes[position];
@@ -62,8 +71,26 @@ export function draw(outline, { boxes, routes, width, height }) {
     );
   });
   const picture = svg("svg", { viewBox: `0 0 ${width} ${height}`, role: "presentation" });
-  for (const element of [...edges, ...nodes]) picture.append(element);
-  return { picture, nodes, edges };
+  for (const element of [...edges.map(({ path }) => path), ...nodes]) picture.append(element);
+
+  /** @param {number | undefined} position The node whose edges stand out. */
+  function highlightEdges(position) {
+    for (const { from, to, whole, resting, path } of edges) {
+      const isAttached = from === position || to === position;
+      if (isAttached === path.classList.contains("attached")) continue;
+      path.classList.toggle("attached", isAttached);
+      path.setAttribute("d", isAttached ? whole : resting);
+    }
+  }
+  return { picture, nodes, highlightEdges };
+}
+
+/**
+ * @param {Point} start
+ * @param {Point} end
+ */
+function stubsOf(start, end) {
+  return `M${start.x + 10} ${start.y}q0 12 28 12M${end.x + 10} ${end.y}q0 -12 28 -12`;
 }
 
 /**

@@ -56,12 +56,10 @@ export class GraphView {
 
   /** @param {number | undefined} position */
   #select(position) {
-    const { outline, layout, nodes = [], edges = [] } = this.#shown ?? {};
+    const { outline, layout, nodes = [] } = this.#shown ?? {};
     nodes[this.#selected ?? -1]?.removeAttribute("aria-selected");
     this.#selected = position;
-    outline?.edges.forEach(([from, to], index) => {
-      edges[index].classList.toggle("attached", from === position || to === position);
-    });
+    this.#shown?.highlightEdges(position);
     if (!outline || !layout || position === undefined) {
       this.#frame.removeAttribute("aria-activedescendant");
       return showCensus();

@@ -46,6 +46,8 @@ test("a new symbol is learnt from three examples, and the digits are kept", asyn
 });
 
 test("an example under a digit's name changes that digit, and adds no class", async (t) => {
+  const original = await loadFor(t, read("digits.onnx"));
+  assert.notEqual((await classify(original, cross(1))).digit, 0);
   const { model, nameOf } = await teach(t, [...SAMPLES, { label: "0", image: cross(1) }]);
   assert.deepEqual(model.outputs[0].shape, ["batch", 10]);
   assert.equal(await nameOf(cross(1)), "0");

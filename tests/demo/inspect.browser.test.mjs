@@ -122,7 +122,7 @@ test("a graph of 1,200 operators can be searched, walked, zoomed and dragged", a
   const box = await selected.boundingBox();
   assert.ok(box.y > frame.y && box.y < frame.y + frame.height && box.height >= 30);
 
-  await click(page, "from MatMul");
+  await page.locator("#details button", { hasText: "from MatMul" }).click();
   await assertText(page, "#details", /constant float32 \[2, 2\]: 0, 1, 1, 0/);
   await press(page, "ArrowUp");
   await assertText(page, "#details code", "block249/Add");
@@ -139,8 +139,10 @@ test("a graph of 1,200 operators can be searched, walked, zoomed and dragged", a
   assert.equal(Math.round(before.y - (await selected.boundingBox()).y), 30);
   await page.locator('[aria-label="Mul block250/Mul"]').click();
   await assertText(page, "#details code", "block250/Mul");
+  // Its edge from the mask, a thousand rows above, is now drawn whole.
+  assert.ok((await page.locator("#graph .far.attached").evaluate((path) => path.getTotalLength())) > 10_000);
 
-  await click(page, "Fit");
+  await page.click("#zoom-fit");
   assert.ok((await page.locator("#graph svg").boundingBox()).height <= frame.height);
   await page.fill("#find", "absent");
   await assertText(page, "#matches", "No match");

@@ -6,14 +6,17 @@ import { DEMO_ROUTES } from "../serve_demo.mjs";
 import { ensureChromium, repositoryRoot, runTool } from "../setup/index.mjs";
 
 await runTool(async () => {
-  const browser = await chromium.launch({ executablePath: await ensureChromium() });
+  const browser = await chromium.launch({ executablePath: await ensureChromium(), args: ["--disable-quic"] });
   const server = await serve({ routes: DEMO_ROUTES });
   try {
-    const page = await browser.newPage({ viewport: { width: 1160, height: 670 } });
+    const page = await browser.newPage({ viewport: { width: 1160, height: 690 } });
     await page.goto(server.url);
-    await page.getByRole("button", { name: "Sample 3" }).click();
-    await page.locator("#explained", { hasText: "3" }).waitFor();
-    await page.screenshot({ path: join(repositoryRoot, "docs/demo.png") });
+    // The first run of a model is the slowest, so the one on show is a later one.
+    for (const digit of ["8", "3"]) {
+      await page.getByRole("button", { name: `Sample ${digit}` }).click();
+      await page.locator("#explained", { hasText: digit }).waitFor();
+    }
+    await page.screenshot({ path: join(repositoryRoot, "docs/demo.png"), fullPage: true });
   } finally {
     await browser.close();
     await server.close();
