@@ -5,6 +5,7 @@
 #include "core/cpu/cpu_backend.h"
 #include "core/format/model_file.h"
 #include "core/ops/edition.h"
+#include "core/ops/registry.h"
 #include "core/runtime/preparation.h"
 #include "core/runtime/session.h"
 #include "wasm/graph/calls.h"
@@ -48,7 +49,7 @@ class Core {
     file_ = std::make_unique<ModelFile>(main_source_);
     if (allows_newer_opsets) file_->allow_newer_opsets();
     if constexpr (is_full_edition) file_->use_custom_operators(editing::custom_operators());
-    if (!is_full_edition && !file_->unsupported_operators().empty()) return val::null();
+    if (!has_all_operators() && !file_->unsupported_operators().empty()) return val::null();
     file_->check_supported();
     val summary = val::object();
     summary.set("operatorCount", static_cast<double>(file_->operator_count()));
@@ -74,7 +75,7 @@ class Core {
         sources[file]->discard(offset, size);
       });
     } catch (const Error& error) {
-      if (is_full_edition || error.code() != ErrorCode::unsupported_model) throw;
+      if (has_all_operators() || error.code() != ErrorCode::unsupported_model) throw;
       return val(false);
     }
     if (tuned && !backend_) {
