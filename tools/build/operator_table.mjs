@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { repositoryRoot } from "../setup/index.mjs";
 
-/** @typedef {import("../../js/graph/types.js").Descriptor} Descriptor */
+/** @typedef {import("firecrest/graph").Descriptor} Descriptor */
 
 export const TABLE_PATH = join(repositoryRoot, "js/graph/operator_table.ts");
 

@@ -33,7 +33,7 @@ export function customKernel(
 
   const dispatch = ({ inputs, outputs: [output] }: Call): Dispatch => {
     const reads: Dispatch["reads"] = {};
-    const numbers: Dispatch["numbers"] = {
+    const numbers: NonNullable<Dispatch["numbers"]> = {
       ...Object.fromEntries(words),
       output_shape: output.shape,
       output_rank: output.shape.length,
