@@ -5,7 +5,8 @@ project(firecrest VERSION ${version} LANGUAGES C CXX)
 
 include(CMakeDependentOption)
 option(FIRECREST_TESTS "Define the GoogleTest executable" OFF)
-cmake_dependent_option(FIRECREST_SANITIZE "Use ASan and UBSan" OFF "NOT EMSCRIPTEN" OFF)
+option(FIRECREST_SANITIZE "Use ASan and UBSan; in WebAssembly, ASan on the tuned kernels" OFF)
+cmake_dependent_option(FIRECREST_LIBFUZZER "Instrument for libFuzzer" OFF "FIRECREST_SANITIZE;NOT EMSCRIPTEN" OFF)
 cmake_dependent_option(FIRECREST_RELAXED_SIMD "Use relaxed SIMD instructions" OFF EMSCRIPTEN OFF)
 
 include(cmake/setup.cmake)

@@ -20,6 +20,11 @@ if(EMSCRIPTEN)
   add_link_options(-fno-rtti)
   # emcc asks for binaryen 123. conda-forge's nearest is 121, which has every pass that we use.
   add_link_options(${wasm_features} ${vector_features} -Wno-version-check)
+  if(FIRECREST_SANITIZE)
+    # The rest of the core is sanitised natively, so it too comes from the cache.
+    list(APPEND vector_features -fsanitize=address -fno-lto)
+    add_link_options(-fsanitize=address)
+  endif()
 
   # ccache and clang-tidy must see the include paths themselves.
   set(CMAKE_C_USE_RESPONSE_FILE_FOR_INCLUDES OFF)
@@ -28,10 +33,15 @@ else()
   add_compile_options(-g1)
   add_compile_definitions(_GLIBCXX_ASSERTIONS)
   if(FIRECREST_SANITIZE)
-    # Unoptimised, because optimising instrumented code takes far longer than the tests run.
     set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
-    add_compile_options(${sanitizers} -O0)
     add_link_options(${sanitizers})
+    if(FIRECREST_LIBFUZZER)
+      # Tracing comparisons makes kernels several times slower, and the mutators know the formats' numbers.
+      add_compile_options(${sanitizers} -O1 -fsanitize-coverage=inline-8bit-counters,pc-table)
+    else()
+      # Unoptimised, because optimising instrumented code takes far longer than the tests run.
+      add_compile_options(${sanitizers} -O0)
+    endif()
   else()
     add_compile_options(-O1)
   endif()

@@ -23,14 +23,8 @@ target_link_libraries(firecrest_tests PRIVATE firecrest_runtime firecrest_format
 target_compile_options(firecrest_tests PRIVATE -O0 -fno-lto)
 
 if(EMSCRIPTEN)
-  set_target_properties(firecrest_tests PROPERTIES EXCLUDE_FROM_ALL ON)
-  target_link_libraries(firecrest_tests PRIVATE firecrest_cpu)
-  # main() runs on a worker, so that it can block while further workers start.
-  target_link_options(firecrest_tests PRIVATE
-    -O1 --profiling-funcs -sENVIRONMENT=node,worker -sNODERAWFS -sPROXY_TO_PTHREAD -sEXIT_RUNTIME -sSTACK_SIZE=1MB
-    -sALLOW_MEMORY_GROWTH -Wno-pthreads-mem-growth)
-  # The generated script is CommonJS, and the repository's package.json says otherwise.
-  file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/package.json [[{ "type": "commonjs" }]])
+  include(${PROJECT_SOURCE_DIR}/cmake/node_program.cmake)
+  run_under_node(firecrest_tests)
   if(FIRECREST_RELAXED_SIMD)
     firecrest_setup(modern-node node)
   else()
@@ -51,3 +45,5 @@ foreach(shard RANGE ${last_shard})
   set_tests_properties(googletest_${shard} PROPERTIES
     ENVIRONMENT "GTEST_TOTAL_SHARDS=${shards};GTEST_SHARD_INDEX=${shard}")
 endforeach()
+
+add_subdirectory(fuzz)

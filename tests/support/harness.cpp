@@ -5,12 +5,27 @@
 
 #include "core/ops/registry.h"
 #include "core/shape/shape.h"
+#include "tests/support/fuzz_seeds.h"
 
 #ifdef __EMSCRIPTEN__
 #include "core/cpu/cpu_backend.h"
 #endif
 
 namespace firecrest::test {
+
+namespace {
+
+/// A fuzzer's feeds would be no valid axes, sizes or scales, so small operands after the first are stored.
+void keep_case_as_seed(OperatorCase test_case) {
+  if (!keeps_seeds()) return;
+  for (size_t index = 1; index < test_case.operands.size(); ++index) {
+    Operand& operand = test_case.operands[index];
+    operand.is_constant |= operand.value.dtype() != DType::float32 || element_count(operand.value.shape()) <= 5;
+  }
+  keep_as_seed(graph_of(test_case, true));
+}
+
+}  // namespace
 
 Variable& input(Graph& graph, Dims shape, DType dtype) {
   return graph.add_input(concat({"x", graph.inputs().size()}), {dtype, std::move(shape)});
@@ -69,6 +84,7 @@ std::vector<Tensor> run_reference(const OperatorCase& test_case) {
   for (size_t index = 0; index < outputs.size(); ++index) {
     EXPECT_TRUE(is_close(again[index], outputs[index], exact)) << test_case.type << " with symbolic shapes";
   }
+  keep_case_as_seed(test_case);
   return outputs;
 }
 
@@ -90,6 +106,7 @@ testing::AssertionResult tuned_matches_reference(const OperatorCase& test_case, 
   std::vector<std::vector<Tensor>> expected;
   expected.reserve(runs.size());
   for (const std::vector<Tensor>& feeds : runs) expected.push_back(run(reference, feeds));
+  keep_case_as_seed(test_case);
 
   for (const size_t threads : {1, 3}) {
     Session tuned(graph_of(test_case, threads == 1), make_cpu_backend(threads), false);

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "core/cpu/cpu_backend.h"
+#include "tests/support/fuzz_seeds.h"
 
 namespace firecrest::test {
 namespace {
@@ -30,6 +31,8 @@ std::string rewritten(const std::function<void(Net&)>& build, Layout layout) {
   if (layout == Layout::channels_last) convert_to_channels_last(optimized);
   if (layout == Layout::tuned) tune_graph(optimized, true);
   std::string types = join(optimized.sorted_operators(), " ", [](const Operator* op) { return op->type(); });
+  keep_as_seed(original);
+  keep_as_seed(optimized);
 
   Session before(std::move(original), nullptr, false);
   std::unique_ptr<Backend> backend;

@@ -3,6 +3,7 @@
 
 import { ensureChromium } from "./browsers.mjs";
 import { ensureCcache, ensureCMake } from "./build_tools.mjs";
+import { ensureClang } from "./clang.mjs";
 import { ensureEmscripten } from "./emscripten.mjs";
 import { cacheFolder } from "./folders.mjs";
 import { ensureModernNode } from "./node.mjs";
@@ -26,12 +27,16 @@ const THINGS = {
   linters: () => ensurePython("tools/lint/requirements.txt"),
 };
 
+/** Large, and needed by no test. */
+const ON_REQUEST = { clang: ensureClang };
+
 await runTool(async () => {
+  /** @type {typeof THINGS} */
+  const known = { ...THINGS, ...ON_REQUEST };
   const named = process.argv.slice(2);
   for (const name of named.length > 0 ? named : Object.keys(THINGS)) {
-    const ensure = THINGS[name];
-    if (!ensure)
-      throw new Error(`Set-up does not know "${name}"; it knows ${Object.keys(THINGS).join(", ")}.`);
+    const ensure = known[name];
+    if (!ensure) throw new Error(`Set-up does not know "${name}"; it knows ${Object.keys(known).join(", ")}.`);
     const path = await ensure();
     if (path) console.log(path);
   }

@@ -9,29 +9,19 @@
 #include "core/format/save.h"
 #include "core/graph/copy.h"
 #include "tests/core/passes/rewriting.h"
+#include "tests/support/memory_files.h"
 
 namespace firecrest::test {
 
 using Save = void (*)(const Graph&, const SaveOptions&, const OpenSink&);
 
-inline std::shared_ptr<const ByteSource> source_of(std::string_view bytes) {
-  return std::make_shared<MemorySource>(std::as_bytes(std::span(bytes)));
-}
-
 /// A saved model, whose main file is "m".
 struct Saved {
   Saved(Save save, const Graph& graph, SaveOptions options = {}) {
-    struct Sink final : ByteSink {
-      explicit Sink(std::string& file) : file(file) {}
-      void write(std::span<const std::byte> bytes) override {
-        file.append(reinterpret_cast<const char*>(bytes.data()), bytes.size());
-      }
-      std::string& file;
-    };
     options.file_name = "m";
     save(graph, options, [&](const std::string& name) {
       EXPECT_FALSE(files.contains(name)) << name;
-      return std::make_unique<Sink>(files[name]);
+      return std::make_unique<StringSink>(files[name]);
     });
   }
 

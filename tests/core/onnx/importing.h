@@ -10,20 +10,21 @@
 #include "core/onnx/import.h"
 #include "core/runtime/session.h"
 #include "tests/core/onnx/model_writer.h"
+#include "tests/support/fuzz_seeds.h"
+#include "tests/support/memory_files.h"
 
 namespace firecrest::onnx_test {
 
+using test::source_of;
 using ::testing::AllOf;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::StartsWith;
 
-inline std::shared_ptr<const ByteSource> source_of(std::string_view bytes) {
-  return std::make_shared<MemorySource>(std::as_bytes(std::span(bytes)));
-}
-
 inline Graph import_model(const Model& model, const ExternalData& external_data = {}) {
-  return OnnxFile(source_of(model.file().bytes)).import(external_data);
+  const std::string file = model.file().bytes;
+  test::keep_as_seed(file);
+  return OnnxFile(source_of(file)).import(external_data);
 }
 
 /// "CODE: message", or "imported" where there is no error.

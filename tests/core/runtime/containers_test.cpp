@@ -45,16 +45,7 @@ std::string operators_left(const Model& model) {
 }
 
 Graph saved_and_opened(const Graph& graph, void (*save)(const Graph&, const SaveOptions&, const OpenSink&)) {
-  struct Sink final : ByteSink {
-    explicit Sink(std::string& file) : file(file) {}
-    void write(std::span<const std::byte> bytes) override {
-      file.append(reinterpret_cast<const char*>(bytes.data()), bytes.size());
-    }
-    std::string& file;
-  };
-  std::string file;
-  save(graph, {}, [&](const std::string&) { return std::make_unique<Sink>(file); });
-  return ModelFile(source_of(file)).import({});
+  return ModelFile(source_of(test::saved_in_one_file(save, graph))).import({});
 }
 
 TEST(Sequences, EditsLeaveTheOriginalAsItWas) {

@@ -1,0 +1,9 @@
+# The Clang that set-up installs.
+if(NOT FIRECREST_CLANG)
+  include(${CMAKE_CURRENT_LIST_DIR}/setup.cmake)
+  firecrest_setup(clang FIRECREST_CLANG)
+endif()
+list(APPEND CMAKE_TRY_COMPILE_PLATFORM_VARIABLES FIRECREST_CLANG)
+set(CMAKE_C_COMPILER ${FIRECREST_CLANG}/bin/clang)
+set(CMAKE_CXX_COMPILER ${FIRECREST_CLANG}/bin/clang++)
+set(CMAKE_BUILD_RPATH ${FIRECREST_CLANG}/lib)
