@@ -7,6 +7,10 @@
 namespace firecrest::onnx {
 namespace {
 
+constexpr size_t max_nodes = 1'000'000;
+/// Each takes two bytes of a file, and a hundred times that in memory.
+constexpr size_t max_other_messages = 4 * max_nodes;
+
 std::string_view canonical_domain(std::string_view domain) { return domain == "ai.onnx" ? "" : domain; }
 
 void parse_opset_import(std::string_view bytes, Opsets& opsets) {
@@ -117,6 +121,7 @@ class Parser {
 
  private:
   void parse_function(std::string_view bytes, FunctionProto& function) {
+    count_message();
     function.encoded_size = bytes.size();
     function.key =
         operator_key(canonical_domain(find_bytes(bytes, function_field::domain)),
@@ -145,6 +150,7 @@ class Parser {
   }
 
   void parse_graph(std::string_view bytes, GraphProto& graph) {
+    count_message();
     if (++depth_ > max_nesting) {
       fail(ErrorCode::unsupported_model, {"The model nests graphs more than ", max_nesting, " deep."});
     }
@@ -205,10 +211,18 @@ class Parser {
       if (node.name.empty()) node.name = output;
     }
     find_captures(node);
-    ++model_.node_count;
+    if (++model_.node_count > max_nodes)
+      fail(ErrorCode::unsupported_model, {"The model has more than ", max_nodes, " nodes."});
+  }
+
+  void count_message() {
+    if (++other_messages_ <= max_other_messages) return;
+    fail(ErrorCode::unsupported_model,
+         {"The model has more than ", max_other_messages, " attributes, tensors, functions and bodies."});
   }
 
   void parse_attribute(std::string_view bytes, AttributeProto& attribute) {
+    count_message();
     attribute.encoded_size = bytes.size();
     for (Fields field(bytes); field.next();) {
       if (attribute.type == AttributeType::undefined) attribute.type = type_implied_by(field.number());
@@ -261,6 +275,7 @@ class Parser {
   }
 
   TensorProto parse_tensor(std::string_view bytes) {
+    count_message();
     TensorProto tensor;
     tensor.encoded = bytes;
     for (Fields field(bytes); field.next();) {
@@ -292,6 +307,7 @@ class Parser {
 
   ModelProto model_;
   NameIndex seen_locations_;
+  size_t other_messages_ = 0;
   int depth_ = 0;
 };
 

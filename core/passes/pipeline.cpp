@@ -6,6 +6,7 @@
 #include "core/ops/body_fitting.h"
 #include "core/passes/block_weights.h"
 #include "core/passes/dequantized.h"
+#include "core/passes/folding_budget.h"
 #include "core/passes/layout.h"
 #include "core/passes/merging.h"
 #include "core/passes/rules.h"
@@ -65,9 +66,10 @@ struct Schedule {
                       keep_block_weights_packed});
     // The second time is for the operators of branches that have been inlined.
     add(first_two, {"widen", "Computes float16 and bfloat16 operators in float32.", {}, widen_half_floats});
+    // What its rule does depends on the options and on what is left of the budget, so `Optimizer` fills it in.
     add(always, {"fold",
                  "Computes operators on constants, unless the result is much larger.",
-                 {{"fold_constants", fold_constants}}});
+                 {{"fold_constants", nullptr}}});
     add(first_and_last, {"control-flow",
                          "Inlines a branch that is always taken, and fits bodies to what is known and read.",
                          {{"inline_taken_branch", inline_taken_branch},
@@ -137,7 +139,8 @@ const Schedule& schedule() {
 
 class Optimizer {
  public:
-  Optimizer(const PassOptions& options, RewriteCount& count) : options_(options), count_(count) {}
+  Optimizer(const Graph& model, const PassOptions& options, RewriteCount& count)
+ : options_(options), count_(count), budget_(bytes_of_constants(model)) {}
 
   void optimize(Graph& graph, bool is_body) {
     remove_dead_code(graph);
@@ -179,10 +182,10 @@ class Optimizer {
     return std::ranges::find(options_.skipped, name) != options_.skipped.end();
   }
 
-  std::function<Replacement(const Operator&, Builder&)> folding_for(Stages stage) const {
+  std::function<Replacement(const Operator&, Builder&)> folding_for(Stages stage) {
     const auto fold = options_.is_for_a_file ? fold_constants_without_growth : fold_constants;
-    return [=](const Operator& op, Builder& b) {
-      return (stage & first_two) != 0 && awaits_quantized_fusion(op) ? no_change : fold(op, b);
+    return [=, this](const Operator& op, Builder& b) {
+      return (stage & first_two) != 0 && awaits_quantized_fusion(op) ? no_change : budget_.apply(fold, op, b);
     };
   }
 
@@ -195,7 +198,7 @@ class Optimizer {
       for (const Rule& rule : pass.rules) {
         if (is_skipped(rule.name)) continue;
         rules.push_back(rule);
-        if (rule.name == "fold_constants") rules.back().apply = folding_for(stage);
+        if (!rule.apply) rules.back().apply = folding_for(stage);
       }
     }
     rewrite(graph, rules, count_);
@@ -203,6 +206,7 @@ class Optimizer {
 
   const PassOptions& options_;
   RewriteCount& count_;
+  FoldingBudget budget_;
 };
 
 }  // namespace
@@ -210,7 +214,7 @@ class Optimizer {
 std::span<const Pass> all_passes() { return schedule().passes; }
 
 void optimize_graph(Graph& graph, const PassOptions& options, RewriteCount& count) {
-  Optimizer(options, count).optimize(graph, false);
+  Optimizer(graph, options, count).optimize(graph, false);
 }
 
 void optimize_graph(Graph& graph) {
@@ -219,6 +223,12 @@ void optimize_graph(Graph& graph) {
 }
 
 void convert_to_channels_last(Graph& graph) {
+  FoldingBudget budget;
+  const auto fold = [&, first_new = graph.operator_ids()](const Operator& op, Builder& b) {
+    // A layer needs its weights as a constant in the new layout, whatever has been spent.
+    const bool lays_out = op.id() >= first_new && (op.is("Transpose") || op.def().is_view);
+    return lays_out ? fold_constants(op, b) : budget.apply(fold_constants, op, b);
+  };
   const auto rewrite_and_cancel = [&](Rule rule) {
     const auto share_transposes = [merge = MergeCommonSubexpressions()](const Operator& op,
                                                                         Builder& b) mutable {
@@ -227,7 +237,7 @@ void convert_to_channels_last(Graph& graph) {
     const Rule rules[] = {std::move(rule),
                           {"global_pool_as_reduction", global_pool_as_reduction},
                           {"remove_no_op", remove_no_op},
-                          {"fold_constants", fold_constants},
+                          {"fold_constants", fold},
                           {"merge_views", merge_views},
                           {"merge_transposes", merge_transposes},
                           {"share_transposes", share_transposes},

@@ -1,6 +1,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cerrno>
 #include <csignal>
@@ -14,6 +15,10 @@ namespace firecrest::cli {
 namespace {
 
 constexpr int interruptions[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE};
+
+/// Enough to compare any two models that fit in WebAssembly. Past it an allocation fails, where the system
+/// would grant it and later kill some process.
+[[maybe_unused]] constexpr rlim_t max_memory_bytes = rlim_t{16} << 30;
 
 /// A list that only grows at its head and is never freed, so that a handler may walk it at any moment.
 struct Temporary {
@@ -42,6 +47,13 @@ void prepare_process() {
   getrlimit(RLIMIT_NOFILE, &open_files);
   open_files.rlim_cur = open_files.rlim_max;
   setrlimit(RLIMIT_NOFILE, &open_files);
+  // ASan reserves terabytes of addresses, which would count.
+#ifndef __SANITIZE_ADDRESS__
+  rlimit memory{};
+  getrlimit(RLIMIT_DATA, &memory);
+  memory.rlim_cur = std::min(memory.rlim_cur, max_memory_bytes);
+  setrlimit(RLIMIT_DATA, &memory);
+#endif
 }
 
 void print(std::string_view text) {

@@ -166,5 +166,12 @@ TEST(OnnxMutation, DamagedBytesGiveAnErrorOrASoundGraph) {
   EXPECT_GT(refused, 1000);
 }
 
+TEST(OnnxRefusals, TooManyNodesAreRefusedAsTheyAreParsed) {
+  std::string empty_nodes;
+  for (int left = 1'000'001; left > 0; --left) empty_nodes.append({'\n', 0});
+  EXPECT_EQ(refusal_of_bytes(Message().text(7, empty_nodes).bytes),
+            "UNSUPPORTED_MODEL: The model has more than 1000000 nodes.");
+}
+
 }  // namespace
 }  // namespace firecrest::onnx_test

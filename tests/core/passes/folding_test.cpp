@@ -87,5 +87,48 @@ TEST(Folding, ShapeArithmeticNoLongerReadsTheTensor) {
       "FusedConv Sizes Reshape");
 }
 
+/// A column and a row of a few bytes each make a large constant.
+Variable& outer_sum(Net& n, int64_t size) { return n("Add", n.weights({size, 1}), n.weights({1, size})); }
+
+std::string left_by_folding(const std::function<void(Net&)>& build) {
+  Graph graph;
+  Net n(graph);
+  build(n);
+  optimize_graph(graph);
+  tune_graph(graph, true);
+  return join(graph.sorted_operators(), " ", [](const Operator* op) { return op->type(); });
+}
+
+TEST(Folding, ACostlyOperatorOnConstantsIsLeftToTheRun) {
+  const auto convolved = [](int64_t size) {
+    return left_by_folding([&](Net& n) {
+      Variable& image = n("Reshape", outer_sum(n, size), n.ints({1, 1, size, size}));
+      Variable& filter = n("Reshape", outer_sum(n, size / 2), n.ints({1, 1, size / 2, size / 2}));
+      n.out(n("Conv", image, filter));
+    });
+  };
+  EXPECT_EQ(convolved(8), "");
+  EXPECT_THAT(convolved(500), testing::HasSubstr("Conv"));
+}
+
+TEST(Folding, ALowRankProductOfWeightsIsFolded) {
+  EXPECT_EQ(left_by_folding([](Net& n) {
+              n.out(n("MatMul", n.in({1, 8192}), n("MatMul", n.weights({8192, 16}), n.weights({16, 8192}))));
+            }),
+            "Linear");
+}
+
+TEST(Folding, EachReadOfALazyConstantCountsWhatMakesIt) {
+  const auto after_reads = [](int reads) {
+    return left_by_folding([&](Net& n) {
+      // Each read gives a lazy result too, so this test computes nothing.
+      Variable& table = n("Expand", n.weights({1, 1 << 13}), n.ints({1 << 11, 1 << 13}));
+      for (int row = 0; row < reads; ++row) n.out(n("Gather", table, n.ints({row})));
+    });
+  };
+  EXPECT_EQ(after_reads(3), "");
+  EXPECT_EQ(after_reads(6), "Gather Gather");
+}
+
 }  // namespace
 }  // namespace firecrest::test

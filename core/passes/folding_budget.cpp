@@ -1,0 +1,94 @@
+#include "core/passes/folding_budget.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/shape/shape.h"
+
+namespace firecrest {
+namespace {
+
+/// A second or two on the reference kernels.
+constexpr double work_for_any_model = 1 << 28;
+constexpr double work_per_stored_byte = 16;
+/// A lazy result is computed only to be kept, so memory already bounds work that is in proportion to it.
+constexpr double free_work_per_lazy_byte = 32;
+
+/// 0 where only running tells it.
+double count_of(const Variable* value) {
+  const std::optional<Ints> shape = value && value->shape() ? static_sizes(*value->shape()) : std::nullopt;
+  double count = shape ? 1 : 0;
+  for (const int64_t size : shape.value_or(Ints())) count *= static_cast<double>(size);
+  return count;
+}
+
+double bytes_in(const Variable* value) {
+  return value ? count_of(value) * static_cast<double>(bits_of(value->dtype())) / 8 : 0;
+}
+
+/// A bound, for the operators whose work can outgrow their operands and results.
+double terms_of(const Operator& op) {
+  const auto is_among = [&](std::initializer_list<std::string_view> parts) {
+    return std::ranges::any_of(parts, [&](auto part) { return op.type().find(part) != std::string_view::npos; });
+  };
+  // The two largest, so that scales and biases count for nothing.
+  double largest = 0;
+  double second = 0;
+  for (const Variable* input : op.inputs()) {
+    second = std::max(second, std::min(largest, count_of(input)));
+    largest = std::max(largest, count_of(input));
+  }
+  double results = 0;
+  for (const Variable* output : op.outputs()) results += count_of(output);
+
+  if (is_among({"MatMul", "Gemm"}) || op.is("Linear")) return std::sqrt(largest * second * results);
+  if (!is_among({"Conv", "Pool", "Attention", "LSTM", "GRU", "RNN", "DFT", "STFT", "Det", "Einsum", "LRN", "Roi",
+                 "Suppression", "Resize", "Tree", "SVM", "TfIdf"}))
+    return 0;
+  return std::max(largest, results) * largest;
+}
+
+}  // namespace
+
+FoldingBudget::FoldingBudget(uint64_t stored_bytes)
+    : left_(work_for_any_model + work_per_stored_byte * static_cast<double>(stored_bytes)) {}
+
+Replacement FoldingBudget::apply(Replacement (*fold)(const Operator&, Builder&), const Operator& op,
+                                 Builder& b) {
+  double work = 0;
+  for (const Variable* input : op.inputs()) {
+    if (!input) continue;
+    if (!input->constant()) return no_change;
+    const auto deferred = deferred_.find(input->constant()->identity());
+    work += deferred == deferred_.end() ? bytes_in(input) : deferred->second.work;
+  }
+  double result_bytes = 0;
+  for (const Variable* output : op.outputs()) result_bytes += bytes_in(output);
+  work += result_bytes + terms_of(op);
+  const double work_if_lazy = std::max(0.0, work - free_work_per_lazy_byte * result_bytes);
+  if (work_if_lazy > left_) return no_change;
+
+  Replacement folded = fold(op, b);
+  const Variable* first = folded.outputs.empty() ? nullptr : folded.outputs[0];
+  if (first && first->constant()->cost() > 0) {
+    deferred_.emplace(first->constant()->identity(), Deferred{*first->constant(), work});
+    left_ -= work_if_lazy;
+  } else if (!folded.outputs.empty() || op.def().has_shapes_from_running) {
+    left_ -= work;
+  }
+  return folded;
+}
+
+uint64_t bytes_of_constants(const Graph& graph) {
+  uint64_t bytes = 0;
+  for (size_t id = 0; id < graph.variable_ids(); ++id) {
+    const Constant* constant = graph.variable_with_id(id).constant();
+    if (constant) bytes += byte_size(constant->dtype(), constant->shape());
+  }
+  for (const Operator* op : graph.sorted_operators()) {
+    for (const Graph* body : op->bodies()) bytes += bytes_of_constants(*body);
+  }
+  return bytes;
+}
+
+}  // namespace firecrest

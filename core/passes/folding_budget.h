@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <unordered_map>
+
+#include "core/ops/builder.h"
+
+namespace firecrest {
+
+/// Bounds the work of folding, in bytes moved plus terms summed. A few bytes of a file can describe hours of
+/// work, and a load cannot be aborted as a run can. What does not fit is left to the run.
+class FoldingBudget {
+ public:
+  /// It grows with the constants that a model stores.
+  explicit FoldingBudget(uint64_t stored_bytes = 0);
+
+  /// What `fold` gives, or `no_change` where that would cost too much.
+  Replacement apply(Replacement (*fold)(const Operator&, Builder&), const Operator& op, Builder& b);
+
+ private:
+  struct Deferred {
+    /// Keeps its identity from passing to another.
+    Constant constant;
+    double work;
+  };
+
+  double left_;
+  /// What each load of a lazy result costs, by its identity.
+  std::unordered_map<const void*, Deferred> deferred_;
+};
+
+/// In its bodies too.
+uint64_t bytes_of_constants(const Graph& graph);
+
+}  // namespace firecrest
