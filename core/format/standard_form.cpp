@@ -76,7 +76,9 @@ Replacement decompose_ours(const Operator& op, Builder& b) {
   const OpDef& def = op.def();
   // No other runtime knows a custom operator either.
   const bool is_custom = !find_operator(def.domain, def.name);
-  return def.domain == firecrest_domain || (is_custom && def.decomposition) ? def.decomposition(op, b)
+  if (def.domain == firecrest_domain && !def.decomposition)
+    fail(ErrorCode::unsupported_model, {op.describe(), " has no form in ONNX. Save the model as .crest."});
+  return def.decomposition && (is_custom || def.domain == firecrest_domain) ? def.decomposition(op, b)
                                                                             : no_change;
 }
 

@@ -120,6 +120,7 @@ Attributes attention_geometry(const KernelCall& call, DescribeAttention describe
       .set("flags",
            ints_of({a.is_prompt, a.is_causal, a.zeroes_blind_queries, a.zeroes_nan_weights, a.has_sink}))
       .set("window", a.window)
+      .set("lookahead", a.is_causal ? int64_t{0} : a.lookahead)
       .set("reals", Floats{a.scale, a.softcap, a.masks[0].penalty, a.masks[1].penalty});
 }
 

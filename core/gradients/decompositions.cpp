@@ -155,6 +155,12 @@ Replacement attention(const Operator& op, Builder& b) {
     first = ends - heads.queries.size(2);
   }
   if (attributes.flag("is_causal")) add(heads.causal_bias(first));
+  if (const int64_t right = attributes.integer("right_window_size"); right >= 0)
+    add(heads.causal_bias(first + static_cast<double>(right)));
+  if (const int64_t left = attributes.integer("left_window_size"); left >= 0) {
+    const Value own = range(heads.queries.size(2)).unsqueeze(1) + first;
+    add(Heads::hiding_unless(own <= heads.key_numbers + static_cast<double>(left)));
+  }
   if (!bias) return heads.give(heads.weigh(scores));
   // A query that sees no key gives zeros.
   const Value is_blind = equal(reduce("ReduceMax", bias, {-1}), -HUGE_VAL);

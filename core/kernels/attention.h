@@ -55,7 +55,7 @@ struct ScoreMask {
 };
 
 /// The stage at which the scores are an output as well.
-enum class ScoreStage : uint8_t { none, products, masked, weights };
+enum class ScoreStage : uint8_t { none, products, capped, masked, weights };
 
 struct Attention {
   size_t batch = 0;
@@ -77,8 +77,10 @@ struct Attention {
   /// No query sees more keys than this.
   size_t key_limit = SIZE_MAX;
   bool is_causal = false;
-  /// How many keys a causal query sees, its own included. Negative for all.
+  /// How many keys a query sees up to its own, that included. Negative for all.
   int64_t window = -1;
+  /// How many keys a query that is not causal sees past its own. Negative for all.
+  int64_t lookahead = -1;
 
   float scale = 1;
   /// If positive, products are squeezed to within this by tanh before the masks are added.

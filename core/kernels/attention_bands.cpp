@@ -155,7 +155,8 @@ class AttentionBands::Band {
   const float* value_at(size_t key) const { return a_.values.ready.at(sequence_, key_head_, key); }
 
   std::pair<size_t, size_t> keys_for(size_t first_row, size_t rows) const {
-    if (a_.score_stage == ScoreStage::products) return {0, a_.keys.capacity};
+    if (a_.score_stage == ScoreStage::products || a_.score_stage == ScoreStage::capped)
+      return {0, a_.keys.capacity};
     // Later queries see later keys.
     return {rows_[first_row].keys.begin, rows_[first_row + rows - 1].keys.end};
   }
@@ -216,6 +217,7 @@ class AttentionBands::Band {
       for (float* at = scores; at < scores + count; at += lanes)
         simd::store(at, simd::tanh(simd::load(at) / cap) * cap);
     }
+    if (a_.score_stage == ScoreStage::capped) copy_floats(scores, count, place(a_.scores, row) + first_key);
     const size_t begin = std::clamp<size_t>(row.keys.begin, first_key, first_key + count) - first_key;
     const size_t end = std::clamp<size_t>(row.keys.end, first_key, first_key + count) - first_key;
     a_.apply_masks(sequence_, row.head, row.query, first_key, end, scores);
@@ -223,7 +225,7 @@ class AttentionBands::Band {
     for (size_t key = 0; key < begin; ++key) scores[key] = -INFINITY;
 #pragma GCC unroll 1
     for (size_t key = end; key < round_up(count, panel_columns); ++key) scores[key] = -INFINITY;
-    if (a_.score_stage > ScoreStage::products) copy_floats(scores, count, place(a_.scores, row) + first_key);
+    if (a_.score_stage > ScoreStage::capped) copy_floats(scores, count, place(a_.scores, row) + first_key);
   }
 
   void finish(const Row& row, float* sums) const {

@@ -87,6 +87,8 @@ constexpr Feature features[] = {
     when("Div", 14, narrow_integers),
     when("Attention", 24,
          [](const Operator& op) { return op.optional_input("nonpad_kv_seqlen") != nullptr; }),
+    {"Attention", 25, "left_window_size"},
+    {"Attention", 25, "right_window_size"},
     {"AveragePool", 19, "dilations"},
     when("AveragePool", 22, may_drop_last_window),
     when("MaxPool", 22, may_drop_last_window),

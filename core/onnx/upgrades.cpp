@@ -44,6 +44,12 @@ bool has_one_element(const Variable& value) { return value.shape() && product(*v
 
 void drop_consumed_inputs(Draft& draft) { draft.attributes.erase("consumed_inputs"); }
 
+// ONNX Runtime reads an empty one as NOTSET, at every opset.
+void drop_empty_auto_pad(Draft& draft) {
+  const auto* mode = std::get_if<std::string>(draft.attributes.find("auto_pad"));
+  if (mode && mode->empty()) draft.attributes.erase("auto_pad");
+}
+
 void broadcast_from_axis(Draft& draft) {
   const bool broadcasts = draft.take_integer("broadcast").value_or(0) != 0;
   const std::optional<int64_t> axis = draft.take_integer("axis");
@@ -199,6 +205,7 @@ struct Upgrade {
 /// add dtypes, or attributes whose default is the old behaviour, need no row.
 constexpr Upgrade upgrades[] = {
     {"", 6, drop_consumed_inputs},
+    {"", INT_MAX, drop_empty_auto_pad},
     {"Add", 7, broadcast_from_axis},
     {"Sub", 7, broadcast_from_axis},
     {"Mul", 7, broadcast_from_axis},

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "core/ops/attention_core.h"
 #include "core/ops/families.h"
 #include "core/ops/operand_checks.h"
@@ -25,9 +27,6 @@ void infer_attention(Inference& in) {
     require_shape("nonpad_kv_seqlen", in.shape(key_counts_input), {dims.queries.batch});
   const int64_t mode = attributes.integer("qk_matmul_output_mode");
   if (mode < 0 || mode > 3) reject({"qk_matmul_output_mode must lie between 0 and 3, not ", mode, "."});
-  // It would be the masked scores before the cap, and the cap comes first.
-  if (mode == 1 && in.wants(3) && attributes.real("softcap") > 0)
-    fail(ErrorCode::unsupported_model, {"qk_matmul_output_mode 1 is not supported with a softcap."});
   dims.set_outputs(in, keys);
 }
 
@@ -46,9 +45,15 @@ Attention describe_attention(const KernelCall& call) {
   if (mask.rank() > 0) a.key_limit = mask.shape.back();
   a.key_counts = static_cast<const int64_t*>(call.inputs[key_counts_input].data);
   a.is_causal = attributes.flag("is_causal");
+  // Any longer window sees every key, and would wrap.
+  const auto reach = [&](std::string_view side) {
+    return std::min<int64_t>(attributes.integer(side), 1 << 30);
+  };
+  if (reach("left_window_size") >= 0) a.window = reach("left_window_size") + 1;
+  a.lookahead = reach("right_window_size");
   a.softcap = attributes.real("softcap");
   using enum ScoreStage;
-  constexpr ScoreStage stages[] = {products, masked, masked, weights};
+  constexpr ScoreStage stages[] = {products, capped, masked, weights};
   if (call.outputs[3].present()) a.score_stage = stages[attributes.integer("qk_matmul_output_mode")];
   return a;
 }
@@ -83,8 +88,10 @@ void define_attention(OpDefs& ops) {
       .optional()
       .integer("is_causal", 0)
       .integer("kv_num_heads", 0)
+      .integer("left_window_size", -1)
       .integer("q_num_heads", 0)
       .integer("qk_matmul_output_mode", 0)
+      .integer("right_window_size", -1)
       .real("scale", 0)
       .real("softcap", 0)
       .optional_attribute("softmax_precision", AttributeKind::integer)

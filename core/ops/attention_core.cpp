@@ -58,6 +58,7 @@ void attend_query(const Attention& a, size_t sequence, size_t head, size_t query
     score *= a.scale;
     show(ScoreStage::products, key, score);
     if (a.softcap > 0) score = a.softcap * std::tanh(score / a.softcap);
+    show(ScoreStage::capped, key, score);
     scores[key] = key >= begin && key < end ? score + masks[key] : -INFINITY;
     show(ScoreStage::masked, key, scores[key]);
     largest = std::max(largest, scores[key]);

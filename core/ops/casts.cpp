@@ -1,6 +1,7 @@
 #include "core/ops/casts.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/base/convert.h"
 #include "core/graph/inference.h"
@@ -57,6 +58,16 @@ Tensor unpack(const TensorView& tensor) {
   return unpacked;
 }
 
+/// Floats round to a packed integer, where they are truncated to any other.
+Ints read_rounded(const TensorView& tensor) {
+  if (!dtypes::floats.contains(tensor.dtype)) return read_as<int64_t>(tensor);
+  std::vector<double> values = read_as<double>(tensor);
+  for (double& value : values) value = std::nearbyint(value);
+  Ints rounded(values.size());
+  narrow<double>(values, DType::int64, rounded.data());
+  return rounded;
+}
+
 void cast(const KernelCall& call) {
   if (is_text_cast(call.inputs[0].dtype, call.outputs[0].dtype))
     return cast_text(call.inputs[0], call.outputs[0], call.strings);
@@ -91,7 +102,7 @@ void cast_tensor(TensorView from, const TensorView& into, bool saturate, PowerRo
       store_bits(into, written++, encode_small_float(into.dtype, value, saturate, rounding));
   } else if (dtypes::packed.contains(into.dtype)) {
     size_t written = 0;
-    for (const int64_t value : read_as<int64_t>(from)) store_bits(into, written++, value);
+    for (const int64_t value : read_rounded(from)) store_bits(into, written++, value);
   } else if (dtypes::floats.contains(from.dtype)) {
     write_from(read_as<double>(from), into);
   } else if (from.dtype == DType::uint64) {

@@ -29,7 +29,8 @@ double bytes_in(const Variable* value) {
 /// A bound, for the operators whose work can outgrow their operands and results.
 double terms_of(const Operator& op) {
   const auto is_among = [&](std::initializer_list<std::string_view> parts) {
-    return std::ranges::any_of(parts, [&](auto part) { return op.type().find(part) != std::string_view::npos; });
+    return std::ranges::any_of(parts,
+                               [&](auto part) { return op.type().find(part) != std::string_view::npos; });
   };
   // The two largest, so that scales and biases count for nothing.
   double largest = 0;
@@ -42,8 +43,8 @@ double terms_of(const Operator& op) {
   for (const Variable* output : op.outputs()) results += count_of(output);
 
   if (is_among({"MatMul", "Gemm"}) || op.is("Linear")) return std::sqrt(largest * second * results);
-  if (!is_among({"Conv", "Pool", "Attention", "LSTM", "GRU", "RNN", "DFT", "STFT", "Det", "Einsum", "LRN", "Roi",
-                 "Suppression", "Resize", "Tree", "SVM", "TfIdf"}))
+  if (!is_among({"Conv", "Pool", "Attention", "LSTM", "GRU", "RNN", "DFT", "STFT", "Det", "Einsum", "LRN",
+                 "Roi", "Suppression", "Resize", "Tree", "SVM", "TfIdf"}))
     return 0;
   return std::max(largest, results) * largest;
 }

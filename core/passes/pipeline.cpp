@@ -66,7 +66,8 @@ struct Schedule {
                       keep_block_weights_packed});
     // The second time is for the operators of branches that have been inlined.
     add(first_two, {"widen", "Computes float16 and bfloat16 operators in float32.", {}, widen_half_floats});
-    // What its rule does depends on the options and on what is left of the budget, so `Optimizer` fills it in.
+    // What its rule does depends on the options and on what is left of the budget, so `Optimizer` fills it
+    // in.
     add(always, {"fold",
                  "Computes operators on constants, unless the result is much larger.",
                  {{"fold_constants", nullptr}}});
@@ -140,7 +141,7 @@ const Schedule& schedule() {
 class Optimizer {
  public:
   Optimizer(const Graph& model, const PassOptions& options, RewriteCount& count)
- : options_(options), count_(count), budget_(bytes_of_constants(model)) {}
+      : options_(options), count_(count), budget_(bytes_of_constants(model)) {}
 
   void optimize(Graph& graph, bool is_body) {
     remove_dead_code(graph);

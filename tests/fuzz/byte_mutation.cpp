@@ -10,11 +10,16 @@ std::string mutate_bytes(std::string bytes, Dice& dice) {
   const size_t length = dice.one_in(2) ? 1 : dice.below(9);
   const auto any_byte = static_cast<char>(dice.one_in(2) ? dice.telling_integer() : dice.between(0, 255));
   switch (dice.below(6)) {
-    case 0: return bytes.substr(0, at);
-    case 1: return bytes.erase(at, length);
-    case 2: return bytes.insert(at, bytes.substr(dice.below(at + 1), length));
-    case 3: return bytes.replace(at, 1, std::to_string(dice.telling_integer()));
-    default: return bytes.replace(at, length, length, any_byte);
+    case 0:
+      return bytes.substr(0, at);
+    case 1:
+      return bytes.erase(at, length);
+    case 2:
+      return bytes.insert(at, bytes.substr(dice.below(at + 1), length));
+    case 3:
+      return bytes.replace(at, 1, std::to_string(dice.telling_integer()));
+    default:
+      return bytes.replace(at, length, length, any_byte);
   }
 }
 
@@ -36,7 +41,8 @@ std::string mutate_npy(std::string_view file, std::string_view other, Dice& dice
   }
   header += '\n';
   const std::string length = {static_cast<char>(header.size()), static_cast<char>(header.size() >> 8)};
-  return std::string(file.substr(0, header_start - 2)) + length + header + std::string(file.substr(header_end + 1));
+  return std::string(file.substr(0, header_start - 2)) + length + header +
+         std::string(file.substr(header_end + 1));
 }
 
 }  // namespace firecrest::fuzz

@@ -20,7 +20,8 @@ struct Pieces {
     Header& header = pieces.header;
     if (file.size() < sizeof header) return std::nullopt;
     std::memcpy(&header, file.data(), sizeof header);
-    if (header.tensor_count > file.size() || header.graph_size > file.size() || header.index_size() > file.size())
+    if (header.tensor_count > file.size() || header.graph_size > file.size() ||
+        header.index_size() > file.size())
       return std::nullopt;
     pieces.graph = file.substr(header.graph_offset(), header.graph_size);
     pieces.records.resize(header.tensor_count);
@@ -48,7 +49,8 @@ struct Pieces {
 
   std::string index() const {
     std::string bytes(reinterpret_cast<const char*>(&header), sizeof header);
-    for (const TensorRecord& record : records) bytes.append(reinterpret_cast<const char*>(&record), sizeof record);
+    for (const TensorRecord& record : records)
+      bytes.append(reinterpret_cast<const char*>(&record), sizeof record);
     return bytes + graph;
   }
 

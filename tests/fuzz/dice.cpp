@@ -13,7 +13,8 @@ int64_t Dice::telling_integer() {
 
 float Dice::telling_real() {
   if (!one_in(3)) return static_cast<float>(between(-4, 12)) / 4;
-  constexpr float edges[] = {0, NAN, INFINITY, 1e-45F, 1e-20F, 1e-4F, 255, 7e4F, 0x1p31F, 0x1p32F, 0x1p63F, 3e38F};
+  constexpr float edges[] = {0,   NAN,  INFINITY, 1e-45F,  1e-20F,  1e-4F,
+                             255, 7e4F, 0x1p31F,  0x1p32F, 0x1p63F, 3e38F};
   return one_in(3) ? -pick(edges) : pick(edges);
 }
 

@@ -1,4 +1,5 @@
-// firecrest_fuzz --target=NAME, with libFuzzer's own flags and folders. It leaves those with two dashes to us.
+// firecrest_fuzz --target=NAME, with libFuzzer's own flags and folders. It leaves those with two dashes to
+// us.
 #include <algorithm>
 #include <span>
 
@@ -10,7 +11,9 @@ using namespace firecrest::fuzz;
 
 const Target* target = nullptr;
 
-std::string_view as_text(const uint8_t* data, size_t size) { return {reinterpret_cast<const char*>(data), size}; }
+std::string_view as_text(const uint8_t* data, size_t size) {
+  return {reinterpret_cast<const char*>(data), size};
+}
 
 size_t write_mutant(std::string_view file, std::string_view other, std::span<uint8_t> into, unsigned seed) {
   Dice dice(seed);

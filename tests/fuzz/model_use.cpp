@@ -36,7 +36,8 @@ class Feeder {
     const ValueType& type = session_.inputs()[input].type;
     if (type.is_tensor()) {
       const Tensor tensor = new_tensor(type.dtype, shape_for(type));
-      std::ranges::copy(tensor.view().bytes(), session_.feed(input, type.dtype, tensor.shape()).bytes().begin());
+      std::ranges::copy(tensor.view().bytes(),
+                        session_.feed(input, type.dtype, tensor.shape()).bytes().begin());
       return;
     }
     Container container;
@@ -52,7 +53,8 @@ class Feeder {
   Ints shape_for(const ValueType& type) {
     if (!type.shape) return Ints(is_wild_ ? dice_.below(6) : 2, size_);
     Ints shape;
-    for (const Dim dim : *type.shape) shape.push_back(dim.estimate(is_wild_ && dice_.one_in(4) ? dice_.between(0, 9) : size_));
+    for (const Dim dim : *type.shape)
+      shape.push_back(dim.estimate(is_wild_ && dice_.one_in(4) ? dice_.between(0, 9) : size_));
     return shape;
   }
 
@@ -60,9 +62,11 @@ class Feeder {
     const Tensor tensor(dtype, shape);
     const TensorView view = tensor.view();
     if (dtype == DType::string) {
-      for (uint32_t& handle : view.elements<uint32_t>()) handle = session_.strings().intern(concat({new_integer()}));
+      for (uint32_t& handle : view.elements<uint32_t>())
+        handle = session_.strings().intern(concat({new_integer()}));
     } else if (dtype == DType::float32) {
-      for (float& value : view.elements<float>()) value = is_wild_ ? dice_.telling_real() : static_cast<float>(new_integer());
+      for (float& value : view.elements<float>())
+        value = is_wild_ ? dice_.telling_real() : static_cast<float>(new_integer());
     } else if (dtypes::indices.contains(dtype)) {
       Ints values(view.count());
       std::ranges::generate(values, [&] { return new_integer(); });
@@ -105,7 +109,8 @@ void run_once(Session& session, Dice& dice, bool is_wild) {
     if (session.outputs()[output].type.is_tensor()) {
       read_result(session.output(output), session.strings());
     } else {
-      for (const Tensor& item : session.output_container(output).items) read_result(item.view(), session.strings());
+      for (const Tensor& item : session.output_container(output).items)
+        read_result(item.view(), session.strings());
     }
   }
 }

@@ -32,13 +32,15 @@ class Mutator {
   void mutate() {
     using Self = Mutator;
     // Those that reach far into the core are listed more often.
-    constexpr void (Self::*changes[])() = {
-        &Self::change_any_field, &Self::drop_or_repeat_field, &Self::change_attribute, &Self::change_attribute,
-        &Self::change_attribute, &Self::add_attribute,        &Self::add_attribute,    &Self::add_attribute,
-        &Self::change_elements,  &Self::change_elements,      &Self::change_shape,     &Self::change_shape,
-        &Self::resize_all_equal, &Self::resize_all_equal,     &Self::change_dtypes,    &Self::rewire,
-        &Self::read_new_tensor,  &Self::swap_operator,        &Self::insert_node,      &Self::make_constant,
-        &Self::make_dynamic,     &Self::expose_value,         &Self::change_opset,     &Self::take_from_other,
+    constexpr void (Self::* changes[])() = {
+        &Self::change_any_field, &Self::drop_or_repeat_field, &Self::change_attribute,
+        &Self::change_attribute, &Self::change_attribute,     &Self::add_attribute,
+        &Self::add_attribute,    &Self::add_attribute,        &Self::change_elements,
+        &Self::change_elements,  &Self::change_shape,         &Self::change_shape,
+        &Self::resize_all_equal, &Self::resize_all_equal,     &Self::change_dtypes,
+        &Self::rewire,           &Self::read_new_tensor,      &Self::swap_operator,
+        &Self::insert_node,      &Self::make_constant,        &Self::make_dynamic,
+        &Self::expose_value,     &Self::change_opset,         &Self::take_from_other,
         &Self::append_other};
     (this->*dice_.pick(changes))();
   }
@@ -55,7 +57,8 @@ class Mutator {
 
   std::string any_value(Field& graph) {
     if (dice_.one_in(2)) return any_within(any_within(graph, graph_field::node), node_field::output).bytes;
-    if (dice_.one_in(2)) return any_within(any_within(graph, graph_field::input), value_info_field::name).bytes;
+    if (dice_.one_in(2))
+      return any_within(any_within(graph, graph_field::input), value_info_field::name).bytes;
     return any_within(any_within(graph, graph_field::initializer), tensor_field::name).bytes;
   }
 
@@ -131,20 +134,31 @@ class Mutator {
       std::generate_n(std::back_inserter(fields), count, make_value);
       return Field::message(node_field::attribute, Kind::attribute, fields);
     };
-    const auto integer = [&](uint32_t tag) { return [=, this] { return Field::integer(tag, dice_.telling_integer()); }; };
-    const auto real = [&](uint32_t tag) { return [=, this] { return Field::real(tag, dice_.telling_real()); }; };
+    const auto integer = [&](uint32_t tag) {
+      return [=, this] { return Field::integer(tag, dice_.telling_integer()); };
+    };
+    const auto real = [&](uint32_t tag) {
+      return [=, this] { return Field::real(tag, dice_.telling_real()); };
+    };
     const auto text = [&](uint32_t tag) {
       return [=, this] { return Field::text(tag, def.choices.empty() ? "Relu" : dice_.pick(def.choices)); };
     };
     const auto tensor = [&] { return new_tensor(attribute_field::t, "", any_dtype(), new_shape()); };
     switch (def.kind) {
-      case AttributeKind::integer: return of_type(AttributeType::integer, 1, integer(attribute_field::i));
-      case AttributeKind::real: return of_type(AttributeType::real, 1, real(attribute_field::f));
-      case AttributeKind::text: return of_type(AttributeType::text, 1, text(attribute_field::s));
-      case AttributeKind::reals: return of_type(AttributeType::reals, dice_.below(5), real(attribute_field::floats));
-      case AttributeKind::texts: return of_type(AttributeType::texts, dice_.below(5), text(attribute_field::strings));
-      case AttributeKind::tensor: return of_type(AttributeType::tensor, 1, tensor);
-      default: return of_type(AttributeType::integers, dice_.below(5), integer(attribute_field::ints));
+      case AttributeKind::integer:
+        return of_type(AttributeType::integer, 1, integer(attribute_field::i));
+      case AttributeKind::real:
+        return of_type(AttributeType::real, 1, real(attribute_field::f));
+      case AttributeKind::text:
+        return of_type(AttributeType::text, 1, text(attribute_field::s));
+      case AttributeKind::reals:
+        return of_type(AttributeType::reals, dice_.below(5), real(attribute_field::floats));
+      case AttributeKind::texts:
+        return of_type(AttributeType::texts, dice_.below(5), text(attribute_field::strings));
+      case AttributeKind::tensor:
+        return of_type(AttributeType::tensor, 1, tensor);
+      default:
+        return of_type(AttributeType::integers, dice_.below(5), integer(attribute_field::ints));
     }
   }
 
@@ -174,7 +188,8 @@ class Mutator {
     Field& attribute = any(Kind::attribute);
     std::vector<Field*> values;
     for (Field& field : attribute.fields) {
-      if (field.tag != attribute_field::name && field.tag != attribute_field::type && field.kind == Kind::no_message)
+      if (field.tag != attribute_field::name && field.tag != attribute_field::type &&
+          field.kind == Kind::no_message)
         values.push_back(&field);
     }
     Field& value = any(values);
@@ -188,7 +203,8 @@ class Mutator {
   void add_attribute() {
     Field& node = any(Kind::node);
     const Field* domain = node.first(node_field::domain);
-    const OpDef* def = find_operator(domain ? domain->bytes : "", any_within(node, node_field::op_type).bytes);
+    const OpDef* def =
+        find_operator(domain ? domain->bytes : "", any_within(node, node_field::op_type).bytes);
     if (!def || def->attributes.empty()) throw NoPlace();
     const AttributeDef& added = dice_.pick(def->attributes);
     std::erase_if(node.fields, [&](const Field& field) {
@@ -222,8 +238,9 @@ class Mutator {
 
   /// Sizes that must agree go on doing so.
   void resize_all_equal() {
-    const uint64_t before = dice_.one_in(2) ? any_within(any(Kind::tensor), tensor_field::dims).number
-                                            : any_within(any(Kind::dimension), dimension_field::dim_value).number;
+    const uint64_t before = dice_.one_in(2)
+                                ? any_within(any(Kind::tensor), tensor_field::dims).number
+                                : any_within(any(Kind::dimension), dimension_field::dim_value).number;
     const int64_t after = dice_.one_in(4) ? 0 : dice_.telling_integer();
     replace_all(Kind::dimension, dimension_field::dim_value, tensor_field::dims, before, after);
   }
@@ -277,15 +294,19 @@ class Mutator {
   }
 
   void import_domain(std::string_view domain) {
-    const auto names_it = [&](const Field* opset) { return std::ranges::count(opset->fields, domain, &Field::bytes) > 0; };
+    const auto names_it = [&](const Field* opset) {
+      return std::ranges::count(opset->fields, domain, &Field::bytes) > 0;
+    };
     if (domain.empty() || std::ranges::any_of(model_.all(model_field::opset_import), names_it)) return;
-    model_.fields.push_back(Field::message(
-        model_field::opset_import, Kind::opset,
-        {Field::text(opset_field::domain, domain), Field::integer(opset_field::version, domain == ml_domain ? 5 : 1)}));
+    model_.fields.push_back(
+        Field::message(model_field::opset_import, Kind::opset,
+                       {Field::text(opset_field::domain, domain),
+                        Field::integer(opset_field::version, domain == ml_domain ? 5 : 1)}));
   }
 
   void become(Field& node, const OpDef& def) {
-    for (const uint32_t tag : {node_field::op_type, node_field::domain, node_field::attribute}) node.erase(tag);
+    for (const uint32_t tag : {node_field::op_type, node_field::domain, node_field::attribute})
+      node.erase(tag);
     node.fields.push_back(Field::text(node_field::op_type, def.name));
     node.fields.push_back(Field::text(node_field::domain, def.domain));
     for (const AttributeDef& attribute : def.attributes) {
@@ -306,8 +327,8 @@ class Mutator {
     for (const Port& port : def.inputs) {
       const bool is_first = &port == def.inputs.data();
       const std::string name = port.arity == Arity::optional && dice_.one_in(2) ? ""
-                               : is_first || dice_.one_in(2)                    ? any_value(graph)
-                                                                                : add_initializer(graph, port.dtypes);
+                               : is_first || dice_.one_in(2) ? any_value(graph)
+                                                             : add_initializer(graph, port.dtypes);
       node.fields.push_back(Field::text(node_field::input, name));
     }
     for (size_t index = 0; index < def.outputs.size(); ++index) {
@@ -326,7 +347,8 @@ class Mutator {
       const Field* size = dimension->first(dimension_field::dim_value);
       shape.push_back(size ? static_cast<int64_t>(size->number) : 2);
     }
-    const uint64_t dtype = any_within(any(input.descendants(Kind::tensor_type)), tensor_type_field::elem_type).number;
+    const uint64_t dtype =
+        any_within(any(input.descendants(Kind::tensor_type)), tensor_type_field::elem_type).number;
     input = new_tensor(graph_field::initializer, any_within(input, value_info_field::name).bytes,
                        static_cast<DType>(dtype), shape);
   }
@@ -349,7 +371,9 @@ class Mutator {
     expose(graph, name);
   }
 
-  void change_opset() { any_within(any(Kind::opset), opset_field::version).number = dice_.between(1, newest_opset); }
+  void change_opset() {
+    any_within(any(Kind::opset), opset_field::version).number = dice_.between(1, newest_opset);
+  }
 
   void take_from_other() {
     Field other = parse_model(other_);
@@ -378,10 +402,11 @@ class Mutator {
     Field& graph = any_within(model_, model_field::graph);
     Field& result = any_within(graph, graph_field::output);
     Field& input = any_within(appended, graph_field::input);
-    input = Field::message(graph_field::node, Kind::node,
-                           {Field::text(node_field::op_type, "Identity"),
-                            Field::text(node_field::input, any_within(result, value_info_field::name).bytes),
-                            Field::text(node_field::output, any_within(input, value_info_field::name).bytes)});
+    input =
+        Field::message(graph_field::node, Kind::node,
+                       {Field::text(node_field::op_type, "Identity"),
+                        Field::text(node_field::input, any_within(result, value_info_field::name).bytes),
+                        Field::text(node_field::output, any_within(input, value_info_field::name).bytes)});
     graph.fields.erase(graph.fields.begin() + (&result - graph.fields.data()));
     graph.fields.insert(graph.fields.end(), appended.fields.begin(), appended.fields.end());
   }

@@ -1,5 +1,6 @@
-// firecrest_replay TARGET FOLDER [MUTANTS SEED SCRATCH]: tries each file in the folder, and then so many mutants
-// of them, for builds that have no libFuzzer. Each mutant is first written to SCRATCH, which outlasts a crash.
+// firecrest_replay TARGET FOLDER [MUTANTS SEED SCRATCH]: tries each file in the folder, and then so many
+// mutants of them, for builds that have no libFuzzer. Each mutant is first written to SCRATCH, which outlasts
+// a crash.
 #include <algorithm>
 #include <cstdio>
 #include <filesystem>

@@ -20,7 +20,8 @@ void keep_case_as_seed(OperatorCase test_case) {
   if (!keeps_seeds()) return;
   for (size_t index = 1; index < test_case.operands.size(); ++index) {
     Operand& operand = test_case.operands[index];
-    operand.is_constant |= operand.value.dtype() != DType::float32 || element_count(operand.value.shape()) <= 5;
+    operand.is_constant |=
+        operand.value.dtype() != DType::float32 || element_count(operand.value.shape()) <= 5;
   }
   keep_as_seed(graph_of(test_case, true));
 }

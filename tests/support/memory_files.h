@@ -26,7 +26,8 @@ class StringSink final : public ByteSink {
 };
 
 /// `save` is `save_crest` or `save_onnx`.
-inline std::string saved_in_one_file(decltype(save_crest) save, const Graph& graph, const SaveOptions& options = {}) {
+inline std::string saved_in_one_file(decltype(save_crest) save, const Graph& graph,
+                                     const SaveOptions& options = {}) {
   std::string bytes;
   save(graph, options, [&](const std::string& /*name*/) { return std::make_unique<StringSink>(bytes); });
   return bytes;

@@ -28,20 +28,24 @@ const SECONDS_FOR_A_BATCH = 300;
 async function runLibFuzzer(format, seconds) {
   await configure("fuzz");
   await compile("fuzz", "firecrest_fuzz");
-  await run(join(buildFolder("fuzz"), "tests/fuzz/firecrest_fuzz"), [
-    `--target=${format}`,
-    `-max_total_time=${seconds}`,
-    `-max_len=${LARGEST_FILE}`,
-    `-timeout=${SECONDS_FOR_A_HANG}`,
-    `-artifact_prefix=${FINDINGS}/${format}-`,
-    "-entropic_scale_per_exec_time=1",
-    "-print_final_stats=1",
-    "-verbosity=0",
-    corpusFolder(format),
-  ], {
-    // Recording where each block was allocated is slow. Running a finding alone shows that.
-    env: { ASAN_OPTIONS: "malloc_context_size=0:quarantine_size_mb=16" },
-  });
+  await run(
+    join(buildFolder("fuzz"), "tests/fuzz/firecrest_fuzz"),
+    [
+      `--target=${format}`,
+      `-max_total_time=${seconds}`,
+      `-max_len=${LARGEST_FILE}`,
+      `-timeout=${SECONDS_FOR_A_HANG}`,
+      `-artifact_prefix=${FINDINGS}/${format}-`,
+      "-entropic_scale_per_exec_time=1",
+      "-print_final_stats=1",
+      "-verbosity=0",
+      corpusFolder(format),
+    ],
+    {
+      // Recording where each block was allocated is slow. Running a finding alone shows that.
+      env: { ASAN_OPTIONS: "malloc_context_size=0:quarantine_size_mb=16" },
+    },
+  );
 }
 
 /**
@@ -59,7 +63,9 @@ async function runKernels(seconds) {
   let mutants = 0;
   for (const end = Date.now() + seconds * 1000; Date.now() < end; mutants += MUTANTS_IN_A_BATCH) {
     const batch = [MUTANTS_IN_A_BATCH, Date.now() % 2 ** 31, join(FINDINGS, "kernels-last-file")].map(String);
-    await run(node, [replay, "crest", corpusFolder("crest"), ...batch], { timeout: SECONDS_FOR_A_BATCH * 1000 });
+    await run(node, [replay, "crest", corpusFolder("crest"), ...batch], {
+      timeout: SECONDS_FOR_A_BATCH * 1000,
+    });
   }
   console.log(`${mutants} mutants, and no finding.`);
 }

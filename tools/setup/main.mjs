@@ -36,7 +36,8 @@ await runTool(async () => {
   const named = process.argv.slice(2);
   for (const name of named.length > 0 ? named : Object.keys(THINGS)) {
     const ensure = known[name];
-    if (!ensure) throw new Error(`Set-up does not know "${name}"; it knows ${Object.keys(known).join(", ")}.`);
+    if (!ensure)
+      throw new Error(`Set-up does not know "${name}"; it knows ${Object.keys(known).join(", ")}.`);
     const path = await ensure();
     if (path) console.log(path);
   }

@@ -55,7 +55,6 @@ fn score_of(product: f32, sequence: u32, head: u32, query: u32, key: u32) -> f32
 export function visibility(call: Call, node: Node, capacity: number): Fragment {
   const keyCounts = inputNamed(call, node, "nonpad_kv_seqlen");
   const hasLastKeys = Boolean(inputNamed(call, node, "seqlens_k"));
-  const [, isCausal] = listOf(call.geometry, "flags");
   const checks = [
     keyCounts &&
       "let count = key_counts(sequence); if (count.y != 0 || count.x > u.capacity) { fault(count, u.capacity); }",
@@ -69,7 +68,7 @@ fn visible_keys(sequence: u32, query: u32) -> vec2u {
   var own_end = past_of(sequence) + i32(query) + 1;
   ${hasLastKeys ? "end = clamp(last_keys(sequence) + 1, 0, end);" : ""}
   ${keyCounts ? "end = clamp(i32(key_counts(sequence).x), 0, end); own_end = i32(key_counts(sequence).x + query + 1 - u.queries);" : ""}
-  if (u.is_causal != 0) { end = clamp(own_end, 0, end); }
+  if (i32(u.lookahead) >= 0) { end = clamp(own_end + i32(u.lookahead), 0, end); }
   return vec2u(vec2i(select(clamp(own_end - i32(u.window), 0, end), 0, i32(u.window) < 0), end));
 }
 fn check_lengths(sequence: u32) { ${checks.join("")} }`;
@@ -82,7 +81,7 @@ fn check_lengths(sequence: u32) { ${checks.join("")} }`;
     reads: { key_counts: keyCounts },
     numbers: {
       capacity,
-      is_causal: isCausal,
+      lookahead: Math.max(-1, numberOf(call.geometry, "lookahead")),
       window: Math.max(-1, Math.min(numberOf(call.geometry, "window"), 2 ** 30)),
     },
     fault: checks.length > 0 ? describe : undefined,

@@ -186,5 +186,14 @@ TEST_P(RoundTrip, ProgressRisesToItsTotal) {
   EXPECT_EQ(shares.back(), 1);
 }
 
+TEST(SavingOnnx, NamesAnOperatorThatHasNoStandardForm) {
+  const Graph graph = built([](Net& n) {
+    Variable& x = n.in({1, 1, 2, 4});
+    n.out(n.add("AppendingAttention", {&x, &x, &x}));
+  });
+  EXPECT_THAT(error_of([&] { Saved(save_onnx, graph); }),
+              HasSubstr("AppendingAttention node has no form in ONNX"));
+}
+
 }  // namespace
 }  // namespace firecrest::test

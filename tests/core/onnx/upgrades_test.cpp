@@ -47,6 +47,11 @@ TEST(OnnxUpgrades, ConsumedInputsIsDroppedOnlyWhereItExisted) {
   EXPECT_THAT(refusal_of(neg.model()), HasSubstr("consumed_inputs"));
 }
 
+TEST(OnnxUpgrades, AnEmptyAutoPadIsNotSet) {
+  const Messages window = {ints_attribute("kernel_shape", {2}), text_attribute("auto_pad", "")};
+  OldNode{11, "MaxPool", {{{1, 1, 3}, {1, 2, 3}}}, window}.gives({{1, 1, 2}, {2, 3}});
+}
+
 TEST(OnnxUpgrades, LegacyBroadcastStartsAtItsAxis) {
   const std::vector<Values> numbers = {{{2, 2}, {1, 2, 3, 4}}, {{2}, {2, 4}}};
   const std::vector<Values> bools = {{{2, 2}, {0, 1, 0, 1}, DType::boolean}, {{2}, {0, 1}, DType::boolean}};

@@ -42,6 +42,26 @@ TEST(Attention, HidesKeysAndGivesZerosWhereAllAreHidden) {
   EXPECT_TRUE(holds(result(floats({2, 1}, {std::numeric_limits<float>::lowest(), 5}), {}, 0), {0, 3}));
 }
 
+TEST(Attention, ShowsItsScoresCappedAndThenMasked) {
+  const auto scores = [](int64_t mode, float softcap) {
+    return run_reference({"Attention",
+                          {column({1}), column({1, 2}), column({3, 9}), floats({1, 2}, {10, 20})},
+                          {{"qk_matmul_output_mode", mode}, {"softcap", softcap}},
+                          4})[3];
+  };
+  EXPECT_TRUE(holds(scores(1, 0), {1, 2}));
+  EXPECT_TRUE(holds(scores(1, 1), {std::tanh(1), std::tanh(2)}));
+  EXPECT_TRUE(holds(scores(2, 0), {11, 22}));
+}
+
+TEST(Attention, SeesOnlyTheKeysInItsWindow) {
+  const auto result = [](const Attributes& window) {
+    return result_of({"Attention", {column({0, 0, 0}), column({0, 0, 0}), column({3, 9, 18})}, window});
+  };
+  EXPECT_TRUE(holds(result({{"is_causal", 1}, {"left_window_size", 1}}), {3, 6, 13.5}));
+  EXPECT_TRUE(holds(result({{"left_window_size", 0}, {"right_window_size", 1}}), {6, 13.5, 18}));
+}
+
 TEST(Attention, ComputesFloat16InFloat32) {
   const auto half = [](const Values& values) {
     return tensor_of(DType::float16, {1, 1, std::ssize(values), 1}, values);
@@ -156,7 +176,9 @@ TEST_F(AttentionStep, MatchesTheReference) {
          {{"q_num_heads", heads},
           {"kv_num_heads", 2},
           {"is_causal", pick({0, 1})},
-          {"softcap", mode != 1 && coin() ? 1.5F : 0.0F},
+          {"left_window_size", pick({-1, -1, 2})},
+          {"right_window_size", pick({-1, -1, 1})},
+          {"softcap", coin() ? 1.5F : 0.0F},
           {"qk_matmul_output_mode", mode}},
          static_cast<size_t>(pick({1, 3, 4}))}))
         << trial;

@@ -37,6 +37,11 @@ TEST_F(Casts, PackedIntegersWrapAndKeepTheirSign) {
   EXPECT_EQ(values_of(cast(cast(values, DType::uint2), DType::float32)), (Ints{3, 2, 1, 3, 0}));
 }
 
+TEST_F(Casts, FloatsRoundToEvenPackedIntegers) {
+  Variable* values = &b.constant(Constant(test::floats({6}, {0.5, 0.6, 1.5, 2.5, -0.6, 6.9})));
+  EXPECT_EQ(values_of(cast(cast(values, DType::int4), DType::int64)), (Ints{0, 1, 2, 2, -1, 7}));
+}
+
 TEST_F(Casts, CastLikeHandsItsAttributesToCast) {
   Variable* target = input({n}, DType::float8e5m2);
   const Operator& op =

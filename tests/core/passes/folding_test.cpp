@@ -118,7 +118,7 @@ TEST(Folding, ALowRankProductOfWeightsIsFolded) {
             "Linear");
 }
 
-TEST(Folding, EachReadOfALazyConstantCountsWhatMakesIt) {
+TEST(Folding, EachReadOfALazyConstantIsCharged) {
   const auto after_reads = [](int reads) {
     return left_by_folding([&](Net& n) {
       // Each read gives a lazy result too, so this test computes nothing.
@@ -127,7 +127,8 @@ TEST(Folding, EachReadOfALazyConstantCountsWhatMakesIt) {
     });
   };
   EXPECT_EQ(after_reads(3), "");
-  EXPECT_EQ(after_reads(6), "Gather Gather");
+  // Four fit the budget of the passes, and four more that of the layout.
+  EXPECT_EQ(after_reads(10), "Gather Gather");
 }
 
 }  // namespace

@@ -1,5 +1,5 @@
 // Runs a model on the package's runtime for ../execution.cpp, which has the other end of these messages.
-import { resolve } from "node:path";
+import { isAbsolute } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { load, tensor } from "firecrest";
 
@@ -50,8 +50,9 @@ async function execute(received, sent) {
   /** @type {Request} */
   const request = JSON.parse(new TextDecoder().decode(received[0]));
   const { options, repetitions } = request;
-  // An absolute path is never taken for a URL.
-  const [loadMilliseconds, model] = await timed(() => load(resolve(request.model), options));
+  // Such a path is never taken for a URL. Resolving it would undo a `..` after a link, unlike the system.
+  const path = isAbsolute(request.model) ? request.model : `./${request.model}`;
+  const [loadMilliseconds, model] = await timed(() => load(path, options));
   try {
     const feeds = Object.fromEntries(
       model.inputs.map(({ name, sequence }, index) => {
