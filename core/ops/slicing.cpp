@@ -94,6 +94,10 @@ void infer_concat(Inference& in) {
   Dims shape = in.shape(0);
   const size_t axis = resolve_axis(in.attributes().integer("axis"), shape.size());
   std::optional<Dims> elements = in.type(0).elements;
+  // A long sum of symbols is slow to build, and ends as an unknown all the same.
+  const auto add = [is_long = in.input_count() > 256](Dim sum, Dim size) {
+    return is_long && !sum.is_bindable() ? Dim::unknown() : sum + size;
+  };
   for (size_t input = 1; input < in.input_count(); ++input) {
     const Dims& next = in.shape(input);
     bool fits = next.size() == shape.size();
@@ -103,7 +107,7 @@ void infer_concat(Inference& in) {
               to_string(next), "."});
     }
     for (size_t i = 0; i < shape.size(); ++i) {
-      shape[i] = i == axis ? shape[i] + next[i] : unify(shape[i], next[i], "The sizes of the other axes");
+      shape[i] = i == axis ? add(shape[i], next[i]) : unify(shape[i], next[i], "The sizes of the other axes");
     }
     if (const Dims* more = in.elements(input); more && elements) {
       elements->insert(elements->end(), more->begin(), more->end());

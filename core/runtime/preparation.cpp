@@ -48,6 +48,18 @@ void let_go(Variable& value) {
                          }));
 }
 
+/// Packing weights until the memory is full would take many seconds, and perhaps a whole download.
+void check_weights_fit(const Graph& graph) {
+  uint64_t bytes = 0;
+  for (size_t id = 0; id < graph.variable_ids(); ++id) {
+    const Variable& value = graph.variable_with_id(id);
+    if (value.constant() && value.is_read()) bytes += byte_size(value.dtype(), value.constant()->shape());
+  }
+  if (bytes <= uint64_t{4} << 30) return;
+  fail(ErrorCode::out_of_memory,
+       {"The weights come to ", bytes >> 20, " MiB, and a model has at most 4 GiB. Quantise it, or use WebGPU."});
+}
+
 }  // namespace
 
 Preparation::Preparation(Graph graph, Backend* backend, bool optimize, std::span<const StateNames> state)
@@ -57,6 +69,7 @@ Preparation::Preparation(Graph graph, Backend* backend, bool optimize, std::span
   state_ = link_state(graph_, state);
   if (backend) tune_graph(graph_, backend->prefers_channels_last());
   if (backend && backend->device()) activate_layers(graph_);
+  if (backend && !backend->device()) check_weights_fit(graph_);
 }
 
 void Preparation::begin_advancing() {

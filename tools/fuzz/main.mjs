@@ -4,11 +4,12 @@ import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { buildFolder, compile, configure } from "../build/cmake.mjs";
+import { build } from "../build/index.mjs";
 import { runChecks } from "../lint/checks.mjs";
 import { ensureModernNode, repositoryRoot, run, runTool } from "../setup/index.mjs";
 import { corpusFolder, gatherSeeds, LARGEST_FILE } from "./seeds.mjs";
 
-const USAGE = `Usage: npm run fuzz -- [--minutes N] [--no-seeds] [onnx] [crest] [npy] [kernels]
+const USAGE = `Usage: npm run fuzz -- [--minutes N] [--no-seeds] [onnx] [crest] [npy] [kernels] [extremes]
 
 Runs the named targets, or all, each until its first finding, which it saves in build/findings.
 
@@ -70,6 +71,16 @@ async function runKernels(seconds) {
   console.log(`${mutants} mutants, and no finding.`);
 }
 
+async function runExtremes() {
+  await build();
+  // Imported this late because it uses a package that a fresh clone has only just installed.
+  const { EXTREMES } = await import("./extreme_models.mjs");
+  for (const name of EXTREMES) {
+    process.stdout.write(`${name}: `);
+    await run(process.execPath, ["tools/fuzz/extreme_load.mjs", name], { timeout: SECONDS_FOR_A_HANG * 1000 });
+  }
+}
+
 await runTool(async () => {
   const { values, positionals } = parseArgs({
     allowPositionals: true,
@@ -85,5 +96,5 @@ await runTool(async () => {
   mkdirSync(FINDINGS, { recursive: true });
   if (!values["no-seeds"]) await gatherSeeds();
   const formats = ["onnx", "crest", "npy"].map((format) => [format, () => runLibFuzzer(format, seconds)]);
-  await runChecks({ ...Object.fromEntries(formats), kernels: () => runKernels(seconds) }, positionals);
+  await runChecks({ ...Object.fromEntries(formats), kernels: () => runKernels(seconds), extremes: runExtremes }, positionals);
 });
