@@ -4,7 +4,8 @@ import { extname, join } from "node:path";
 import { outputOf, repositoryRoot } from "../setup/index.mjs";
 
 export const CPP = [".c", ".cpp", ".h"];
-export const WEB = [".css", ".js", ".json", ".mjs", ".mts", ".ts"];
+export const SCRIPTS = [".js", ".mjs", ".mts", ".ts"];
+export const WEB = [".css", ".json", ...SCRIPTS];
 export const PYTHON = [".py"];
 
 /**

@@ -5,7 +5,8 @@ import { build } from "../build/index.mjs";
 import { repositoryRoot, run, runTool } from "../setup/index.mjs";
 import { runChecks } from "./checks.mjs";
 import { runClangTidy } from "./clang_tidy.mjs";
-import { CPP, listFiles, PYTHON, WEB } from "./files.mjs";
+import { CPP, listFiles, PYTHON, SCRIPTS, WEB } from "./files.mjs";
+import { checkLayers } from "./layers.mjs";
 import { ensureLinter, runLinter } from "./programs.mjs";
 
 const paths = process.argv.slice(2).filter((argument) => existsSync(argument));
@@ -15,6 +16,7 @@ const names = process.argv.slice(2).filter((argument) => !paths.includes(argumen
 const isSource = (file) => !file.startsWith("tests/");
 
 const LINTERS = {
+  layers: () => checkLayers(repositoryRoot, listFiles(paths, [...CPP, ...SCRIPTS])),
   "clang-format": () => runLinter("clang-format", ["--dry-run", "--Werror"], listFiles(paths, CPP)),
   biome: () => runLinter("biome", ["ci", "--error-on-warnings"], listFiles(paths, WEB)),
   async ruff() {
