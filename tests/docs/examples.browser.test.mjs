@@ -9,7 +9,7 @@ import { ensureChromium, repositoryRoot, SOFTWARE_WEBGPU_FLAGS } from "../../too
 import { DIGITS, floats } from "../graph/support.mjs";
 import { folderWith } from "../js/support/fixtures.mjs";
 import { openServedPage } from "../js/support/pages.mjs";
-import { BROWSER_PAGES, examplesOf } from "./examples.mjs";
+import { BROWSER_PAGES, blocksOf, examplesOf } from "./examples.mjs";
 
 /** A stand-in with the inputs and outputs that an example expects of its model. */
 async function modelOf(shapes, build) {
@@ -105,3 +105,13 @@ for (const name of BROWSER_PAGES) {
       assert.equal(await page.evaluate(async (url) => (await import(url)).hasRun, `/${file}`), true);
   });
 }
+
+test("the page of docs/getting-started.md reads its digit", async (t) => {
+  const [{ code }] = blocksOf("docs/getting-started.md", "html");
+  const project = folderWith(t, { "index.html": code, "demo/digits.onnx": MODELS["digits.onnx"] });
+  const page = await openServedPage(t, browser, {
+    routes: { "/": project, "/node_modules/firecrest/dist/": join(repositoryRoot, "dist") },
+  });
+  await page.getByText("It is a").waitFor();
+  assert.equal((await page.textContent("body")).trim(), "It is a 1.");
+});

@@ -12,8 +12,16 @@ export const ALL_PAGES = [
   ),
 ];
 
+export const textOf = (path) => readFileSync(join(repositoryRoot, path), "utf8");
+
+/** The fenced blocks of a language, each with all the text that comes before it. */
+export function blocksOf(page, language) {
+  const text = textOf(page);
+  const blocks = text.matchAll(new RegExp(`^ *\`\`\`${language}\n(.*?)^ *\`\`\`$`, "gms"));
+  return [...blocks].map((match) => ({ code: match[1], before: text.slice(0, match.index) }));
+}
+
 /** The JavaScript blocks, where `expression; // => value` has become `same(expression, value);`. */
 export function examplesOf(page) {
-  const blocks = readFileSync(join(repositoryRoot, page), "utf8").matchAll(/^```js\n(.*?)^```$/gms);
-  return [...blocks].map(([, code]) => code.replaceAll(/^(.+); \/\/ => (.+)$/gm, "same($1, $2);"));
+  return blocksOf(page, "js").map(({ code }) => code.replaceAll(/^(.+); \/\/ => (.+)$/gm, "same($1, $2);"));
 }
