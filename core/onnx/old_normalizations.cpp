@@ -44,6 +44,9 @@ void softmax_over_trailing_axes(Draft& draft) {
   Variable& data = draft.input(0);
   draft.attributes.set("axis", int64_t{-1});
   if (axis == -1 || (data.shape() && axis == std::ssize(*data.shape()) - 1)) return;
+  // Flatten takes an axis past the last, and would leave each element in a row of its own.
+  if (data.shape() && axis == std::ssize(*data.shape()))
+    draft.reject({"An input of rank ", axis, " has no axis ", axis, "."});
   Builder b = draft.builder();
   draft.inputs[0] = &b.add("Flatten", {&data}, {{"axis", axis}});
   draft.add_to_graph();

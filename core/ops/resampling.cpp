@@ -21,9 +21,7 @@ double half_pixel_symmetric(const ResizedAxis& axis, double x) {
 }
 
 double align_corners(const ResizedAxis& axis, double x) {
-  // ONNX's own tests divide by the result's size as it is before it is rounded to an integer.
-  const double size = axis.input * axis.scale.resized / axis.scale.original;
-  return x == 0 ? 0 : x * (axis.input - 1) / ((axis.scale.is_rounded ? static_cast<float>(size) : size) - 1);
+  return x == 0 ? 0 : x * (axis.input - 1) / (axis.output - 1);
 }
 
 double crop(const ResizedAxis& axis, double x) {

@@ -44,6 +44,13 @@ test("weights that no shader could bind stay on the CPU, and such values are ref
 test("more workgroups than one dimension takes are spread over all three", (t) =>
   assertRunsWithin(t, { maxComputeWorkgroupsPerDimension: 5 }, layers));
 
+test("no workgroup is larger than a device in compatibility mode takes", async (t) => {
+  const { device, state } = await watchedDevice(t);
+  await runModel(load, { source: layers.model, options: { device }, runs: layers.runs });
+  const sizes = state.sources.map((source) => Number(/@workgroup_size\((\d+)\)/.exec(source)[1]));
+  assert.equal(Math.max(...sizes), 128);
+});
+
 test("a concatenation of more inputs than there are bindings is split", (t) =>
   assertRunsWithin(t, {}, SAMPLES["concatenation of bool"]));
 

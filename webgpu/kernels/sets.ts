@@ -3,7 +3,8 @@ import { type Dispatch, type Fragment, join } from "../dispatch.js";
 import { countOf, type Shape, stridesOf } from "../shapes.js";
 import { walk } from "./map.js";
 
-const THREADS = 256;
+/** The most that a device in compatibility mode promises. */
+const THREADS = 128;
 /** With as many threads as this at work, a GPU gains nothing from sharing a set out further. */
 const ENOUGH_THREADS = 1 << 16;
 

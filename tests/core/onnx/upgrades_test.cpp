@@ -69,6 +69,10 @@ TEST(OnnxUpgrades, LegacyBroadcastStartsAtItsAxis) {
   OldNode{6, "Add", numbers, {int_attribute("broadcast", 1)}}.gives({{2, 2}, {3, 6, 5, 8}});
 }
 
+TEST(OnnxUpgrades, SoftmaxOfAListHasNoDefaultAxis) {
+  EXPECT_THAT(refusal_of(OldNode{11, "Softmax", {{{3}, {1, 2, 3}}}}.model()), HasSubstr("has no axis 1"));
+}
+
 TEST(OnnxUpgrades, LegacyBroadcastThatCannotBePlacedIsRefused) {
   const std::vector<Values> feeds = {matrix, {{2}, {1, 2}}};
   EXPECT_THAT(refusal_of(OldNode{6, "Add", feeds, from_first_axis, {"y"}, false}.model()),

@@ -35,6 +35,12 @@ TEST(Resize, EachTransformationSamplesItsOwnCoordinates) {
   EXPECT_TRUE(is_close(scaled(ramp, {0.6}, form("linear", "half_pixel_symmetric")), row({2.0 / 3, 7.0 / 3})));
 }
 
+TEST(Resize, CornersStayAlignedWhereAScaleGivesNoWholeSize) {
+  const Tensor ramp = row({0, 1, 2, 3, 4});
+  EXPECT_EQ(values_of(scaled(ramp, {0.5}, form("linear", "align_corners"))), (Values{0, 4}));
+  EXPECT_EQ(values_of(scaled(ramp, {0.75}, form("linear", "align_corners"))), (Values{0, 2, 4}));
+}
+
 TEST(Resize, EachNearestModeBreaksTiesItsOwnWay) {
   const std::pair<const char*, Values> cases[] = {{"round_prefer_floor", {0, 0, 0, 1, 1}},
                                                   {"round_prefer_ceil", {0, 0, 1, 1, 1}},
