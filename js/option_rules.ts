@@ -8,6 +8,15 @@ export function refuse(message: string, cause?: unknown): never {
   throw new FirecrestError("INVALID_ARGUMENT", message, cause ? { cause } : undefined);
 }
 
+/** A hole in the array counts as `undefined`. */
+export function isListOf(value: unknown, accepts: (item: unknown) => boolean): boolean {
+  return Array.isArray(value) && Array.from(value).every(accepts);
+}
+
+export function isRecordOf(value: unknown, accepts: (item: unknown) => boolean): boolean {
+  return classOf(value) === "Object" && Object.values(value as object).every(accepts);
+}
+
 export function oneOf(...choices: unknown[]): Rule {
   return [`one of ${choices.map(describeValue).join(", ")}`, (value) => choices.includes(value)];
 }

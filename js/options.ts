@@ -1,7 +1,7 @@
 // The options of `load` and `run`.
 import { classOf } from "./describe.js";
 import { MAX_THREADS } from "./environment.js";
-import { check, oneOf, type Rule, refuse } from "./option_rules.js";
+import { check, isListOf, isRecordOf, oneOf, type Rule, refuse } from "./option_rules.js";
 import type { LoadOptions, RunOptions } from "./public_types.js";
 import { hasMethod } from "./tensor_checks.js";
 
@@ -23,14 +23,11 @@ export const LOAD_RULES: Record<keyof LoadOptions, Rule> = {
   ],
   state: [
     "true, false or an object from names of outputs to names of inputs",
-    (value) =>
-      typeof value === "boolean" ||
-      (classOf(value) === "Object" &&
-        Object.values(value as object).every((name) => typeof name === "string")),
+    (value) => typeof value === "boolean" || isRecordOf(value, (name) => typeof name === "string"),
   ],
   operators: [
     "an array of what defineOperator of firecrest/graph returns",
-    (value) => Array.isArray(value) && value.every((item) => classOf(item) === "CustomOperator"),
+    (value) => isListOf(value, (item) => classOf(item) === "CustomOperator"),
   ],
   simd: oneOf("auto", "baseline", "relaxed"),
   signal,
@@ -48,15 +45,10 @@ export const LOAD_RULES: Record<keyof LoadOptions, Rule> = {
 };
 
 const RUN_RULES: Record<keyof RunOptions, Rule> = {
-  outputs: [
-    "an array of names",
-    (value) => Array.isArray(value) && value.every((name) => typeof name === "string"),
-  ],
+  outputs: ["an array of names", (value) => isListOf(value, (name) => typeof name === "string")],
   gpuOutputs: [
     "an object from names of outputs to true or a GPUBuffer",
-    (value) =>
-      classOf(value) === "Object" &&
-      Object.values(value as object).every((place) => place === true || hasMethod(place, "mapAsync")),
+    (value) => isRecordOf(value, (place) => place === true || hasMethod(place, "mapAsync")),
   ],
   signal,
 };

@@ -1,8 +1,8 @@
 import { describeValue } from "../describe.js";
 import { FirecrestError } from "../errors.js";
-import { check, refuse } from "../option_rules.js";
+import { check, isListOf, refuse } from "../option_rules.js";
 import type { Float16Tensor, Tensor } from "../tensor.js";
-import { checkName, isCount, isListOf, isName, STRING } from "./arguments.js";
+import { checkName, isCount, isName, STRING } from "./arguments.js";
 import type { Link } from "./link.js";
 import { packOperands } from "./operands.js";
 import { type Operator, packAttributesFor } from "./operator.js";

@@ -1,12 +1,11 @@
 // Operators called straight on tensors.
 import { describeShape } from "../describe.js";
 import { FirecrestError } from "../errors.js";
-import { joinMap } from "../maps.js";
-import { check, oneOf, refuse } from "../option_rules.js";
+import { check, isListOf, oneOf, refuse } from "../option_rules.js";
 import type { Value } from "../public_types.js";
 import type { Tensor } from "../tensor.js";
 import { tensorFault } from "../tensor_checks.js";
-import { isListOf } from "./arguments.js";
+import { fromCoreContainer } from "../wasm/core_tensor.js";
 import { Builder, OUTPUTS_RULE } from "./builder.js";
 import type { Evaluated } from "./core_calls.js";
 import { linkMaker } from "./creation.js";
@@ -147,13 +146,10 @@ function givesList({ outputs }: Descriptor): boolean {
   return outputs.some(({ arity }, index) => arity !== "optional" && (index > 0 || arity !== "required"));
 }
 
-function unpackValue(value: Evaluated, isSequence = false): Value {
-  if (!value || !("items" in value)) return value && unpackTensor(value);
-  const items = value.items.map((item, index) => {
-    const keys = value.keys[index];
-    return keys ? joinMap(unpackTensor(keys), unpackTensor(item)) : unpackTensor(item);
-  });
-  return (isSequence ? items : items[0]) as Value;
+function unpackValue(value: Evaluated, isSequence?: boolean): Value {
+  return (
+    value && ("items" in value ? fromCoreContainer(value, isSequence, unpackTensor) : unpackTensor(value))
+  );
 }
 
 function checkTargets(type: string, targets: Tensor[], results: Value[]): void {

@@ -68,24 +68,23 @@ function sourceOf(bytes: Uint8Array): CoreSource {
   };
 }
 
-/** By name, the main file first. */
+/** Gives the files by name, the main one first, and the custom operators that they need. */
 export function saveLink(
   link: Link,
   format: Format,
   fileName: string,
   { float16 = false, maxFileBytes = 0 }: SaveFilesOptions,
-): Map<string, Uint8Array<ArrayBuffer>> {
+): { files: Map<string, Uint8Array<ArrayBuffer>>; operators: DefinedOperator[] } {
   if (format !== "onnx" && format !== "crest")
     refuse(`The format is "onnx" or "crest", not ${describeValue(format)}.`);
-  // This refuses operators that the file could not tell apart.
-  link.usedCustomOperators();
+  const operators = link.usedCustomOperators();
   const files = new Map<string, Uint8Array[]>();
   const take = link.workbench.guard("Saving", ({ file, bytes }: { file: string; bytes: Uint8Array }) => {
     if (!files.has(file)) files.set(file, []);
     files.get(file)?.push(bytes.slice());
   });
   link.call("save", { format, fileName, float16, maxFileBytes, take });
-  return new Map([...files].map(([name, pieces]) => [name, concatenate(pieces)]));
+  return { files: new Map([...files].map(([name, pieces]) => [name, concatenate(pieces)])), operators };
 }
 
 function concatenate(pieces: Uint8Array[]): Uint8Array<ArrayBuffer> {

@@ -1,18 +1,9 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 import { FirecrestError } from "../errors.js";
 import { _shared } from "../main.js";
-import { check, type Rule as OptionRule, refuse } from "../option_rules.js";
+import { check, isListOf, isRecordOf, type Rule as OptionRule, refuse } from "../option_rules.js";
 import type { CustomOperator, LoadableGraph, Source } from "../public_types.js";
-import {
-  BOOLEAN,
-  checkFunction,
-  checkName,
-  checkType,
-  isCount,
-  isListOf,
-  isName,
-  isRecordOf,
-} from "./arguments.js";
+import { BOOLEAN, checkFunction, checkName, checkType, isCount, isName } from "./arguments.js";
 import { Builder } from "./builder.js";
 import { linkMaker } from "./creation.js";
 import { openLink, saveLink } from "./files.js";
@@ -252,7 +243,7 @@ export class Graph extends Builder implements LoadableGraph, Disposable {
 
   /** In ONNX, fused operators are spelled out, as are custom ones that have a decomposition. */
   async save(format: Format, options: SaveOptions = {}): Promise<Uint8Array<ArrayBuffer>> {
-    return this.#saveAsOneFile(format, check<SaveOptions>("save", options, { float16: BOOLEAN }));
+    return this.#saveAsOneFile(format, check<SaveOptions>("save", options, { float16: BOOLEAN })).bytes;
   }
 
   /** For a model that needs several files: each by its name, the main one first. The extension is the format. */
@@ -266,7 +257,7 @@ export class Graph extends Builder implements LoadableGraph, Disposable {
       float16: BOOLEAN,
       maxFileBytes: ["a whole number above 0", (value) => isCount(value) && value > 0],
     });
-    return saveLink(this.link, format as Format, fileName, checked);
+    return saveLink(this.link, format as Format, fileName, checked).files;
   }
 
   /** Frees its memory now, and not when it is collected. Graphs and models that were made from it live on. */
@@ -283,12 +274,13 @@ export class Graph extends Builder implements LoadableGraph, Disposable {
 
   /** @internal */
   saveForLoad(): { bytes: Uint8Array; operators: CustomOperator[] } {
-    return { bytes: this.#saveAsOneFile("crest", {}), operators: this.link.usedCustomOperators() };
+    return this.#saveAsOneFile("crest", {});
   }
 
-  #saveAsOneFile(format: Format, options: SaveOptions): Uint8Array<ArrayBuffer> {
-    const [file, ...further] = saveLink(this.link, format, "model", options).values();
-    if (file && further.length === 0) return file;
+  #saveAsOneFile(format: Format, options: SaveOptions) {
+    const { files, operators } = saveLink(this.link, format, "model", options);
+    const [bytes, ...further] = files.values();
+    if (bytes && further.length === 0) return { bytes, operators };
     throw new FirecrestError("INVALID_ARGUMENT", "The graph is too large for one ONNX file. Use saveFiles.");
   }
 

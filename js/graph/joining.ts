@@ -1,8 +1,8 @@
 // Putting one graph into another, or after it.
 import { describeValue } from "../describe.js";
 import { FirecrestError } from "../errors.js";
-import { refuse } from "../option_rules.js";
-import { isListOf, isName, isRecordOf } from "./arguments.js";
+import { isListOf, isRecordOf, refuse } from "../option_rules.js";
+import { isName } from "./arguments.js";
 import type { Graph } from "./graph.js";
 import { inEdit } from "./transaction.js";
 import type { Variable } from "./variable.js";

@@ -2,8 +2,7 @@
 import { describeList } from "../describe.js";
 import type { DType } from "../dtypes.js";
 import { tensor } from "../index.js";
-import { refuse } from "../option_rules.js";
-import { isListOf } from "./arguments.js";
+import { isListOf, refuse } from "../option_rules.js";
 import type { PackedOperand } from "./core_calls.js";
 import type { Link } from "./link.js";
 import { packTensor } from "./packing.js";

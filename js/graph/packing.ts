@@ -2,7 +2,7 @@
 import { describeList, describeValue } from "../describe.js";
 import { isDType, STORAGE } from "../dtypes.js";
 import { FirecrestError } from "../errors.js";
-import { refuse } from "../option_rules.js";
+import { isListOf, refuse } from "../option_rules.js";
 import type { Tensor } from "../tensor.js";
 import { tensorFault } from "../tensor_checks.js";
 import { toCoreTensor } from "../wasm/core_tensor.js";
@@ -39,8 +39,6 @@ const isInteger = (value: unknown) =>
     : typeof value === "boolean" || Number.isSafeInteger(value);
 const isNumber = (value: unknown) => typeof value === "number";
 const isString = (value: unknown) => typeof value === "string";
-const listOf = (accepts: (item: unknown) => boolean) => (value: unknown) =>
-  Array.isArray(value) && Array.from(value).every(accepts);
 
 const packIntegers = (value: unknown) =>
   new Uint8Array(BigInt64Array.from([value].flat() as number[], BigInt).buffer);
@@ -72,19 +70,19 @@ const CODECS: Record<Exclude<AttributeKind, "graph">, Codec> = {
   string: { expected: "a string", accepts: isString, unpack: decodeText },
   ints: {
     expected: "an array of integers",
-    accepts: listOf(isInteger),
+    accepts: (value) => isListOf(value, isInteger),
     pack: packIntegers,
     unpack: unpackIntegers,
   },
   floats: {
     expected: "an array of numbers",
-    accepts: listOf(isNumber),
+    accepts: (value) => isListOf(value, isNumber),
     pack: packFloats,
     unpack: unpackFloats,
   },
   strings: {
     expected: "an array of strings",
-    accepts: listOf(isString),
+    accepts: (value) => isListOf(value, isString),
     unpack: (texts: Uint8Array[]) => texts.map(decodeText),
   },
   tensor: {

@@ -1,17 +1,19 @@
 // The options of both conversions.
-import { check, oneOf, type Rule, refuse } from "../option_rules.js";
+import { check, isListOf, oneOf, type Rule, refuse } from "../option_rules.js";
 import type { Color, PixelFormat, ToImageDataOptions, ToTensorOptions } from "./types.js";
 
 export function isSize(value: unknown): value is number {
   return Number.isSafeInteger(value) && Number(value) > 0;
 }
 
-function isListOf(value: unknown, lengths: number[], accepts: (item: number) => boolean): boolean {
-  return Array.isArray(value) && lengths.includes(value.length) && Array.from(value).every(accepts);
+/** A single number counts as a list of one. */
+function isNumbers(value: unknown, lengths: number[], accepts: (item: unknown) => boolean): boolean {
+  const list = Array.isArray(value) ? value : [value];
+  return lengths.includes(list.length) && isListOf(list, accepts);
 }
 
-const isByte = (value: number) => Number.isInteger(value) && value >= 0 && value <= 255;
-const isColor = (value: unknown, lengths = [1, 3]) => isListOf([value].flat(), lengths, isByte);
+const isByte = (value: unknown) => Number.isInteger(value) && Number(value) >= 0 && Number(value) <= 255;
+const isColor = (value: unknown, lengths = [1, 3]) => isNumbers(value, lengths, isByte);
 
 // No canvas is larger, and the tables of a far longer side would exhaust the heap.
 const size: Rule = ["a whole number from 1 to 65535", (value) => isSize(value) && value <= 65535];
@@ -21,10 +23,10 @@ const formatRules = (): Record<keyof PixelFormat, Rule> => ({
   layout: oneOf("nchw", "nhwc"),
   channels: oneOf("rgb", "bgr", "gray"),
   range: ["a number above 0", (value) => Number.isFinite(value) && Number(value) > 0],
-  mean: ["a number, or three", (value) => isListOf([value].flat(), [1, 3], Number.isFinite)],
+  mean: ["a number, or three", (value) => isNumbers(value, [1, 3], Number.isFinite)],
   std: [
     "a number other than 0, or three",
-    (value) => isListOf([value].flat(), [1, 3], (item) => Number.isFinite(item) && item !== 0),
+    (value) => isNumbers(value, [1, 3], (item) => Number.isFinite(item) && item !== 0),
   ],
 });
 
@@ -41,7 +43,7 @@ export function checkTensorOptions(given: unknown): ToTensorOptions {
     fit: oneOf("stretch", "crop", "letterbox"),
     shortSide: size,
     align: oneOf("center", "top-left"),
-    region: ["[left, top, right, bottom]", (value) => isListOf(value, [4], Number.isFinite)],
+    region: ["[left, top, right, bottom]", (value) => isNumbers(value, [4], Number.isFinite)],
     filter: oneOf("nearest", "bilinear", "bicubic", "canvas"),
     antialias: oneOf(true, false),
     padding: color,
@@ -61,7 +63,7 @@ export function checkImageOptions(given: unknown): ToImageDataOptions {
     color,
     palette: [
       "an array of colours, such as [255, 0, 0] or [255, 0, 0, 128]",
-      (value) => Array.isArray(value) && Array.from(value).every((item) => isColor(item, [1, 3, 4])),
+      (value) => isListOf(value, (item) => isColor(item, [1, 3, 4])),
     ],
     ...formatRules(),
   });

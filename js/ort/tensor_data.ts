@@ -1,5 +1,6 @@
 // The arrays that hold each type of tensor.
 import { classOf, describeValue } from "../describe.js";
+import { STORAGE } from "../dtypes.js";
 import type { Tensor } from "./tensor.js";
 
 type NumericType = Tensor.CpuPinnedDataTypes;
@@ -11,23 +12,10 @@ interface ArrayClass {
   readonly BYTES_PER_ELEMENT: number;
 }
 
-/** Where types share a class of array, the first is the one that such an array has by default. */
-const ARRAYS = {
-  float32: Float32Array,
-  float64: Float64Array,
-  int8: Int8Array,
-  int16: Int16Array,
-  int32: Int32Array,
-  int64: BigInt64Array,
-  uint8: Uint8Array,
-  uint16: Uint16Array,
-  uint32: Uint32Array,
-  uint64: BigUint64Array,
-  bool: Uint8Array,
-  float16: Uint16Array,
-  int4: Uint8Array,
-  uint4: Uint8Array,
-} satisfies Record<NumericType, unknown>;
+/** Those of firecrest's that ONNX Runtime has too. */
+const NUMERIC_TYPES = Object.keys(STORAGE).filter((dtype) =>
+  /^(bool|float(16|32|64)|u?int(4|8|16|32|64))$/.test(dtype),
+) as NumericType[];
 
 /** Other arrays whose bytes mean the same. */
 const ALSO_TAKES: Partial<Record<NumericType, string>> = {
@@ -37,7 +25,7 @@ const ALSO_TAKES: Partial<Record<NumericType, string>> = {
 };
 
 export function isTensorType(name: unknown): name is Tensor.Type {
-  return name === "string" || (typeof name === "string" && Object.hasOwn(ARRAYS, name));
+  return name === "string" || NUMERIC_TYPES.includes(name as NumericType);
 }
 
 const isPacked = (type: Tensor.Type) => type === "int4" || type === "uint4";
@@ -45,7 +33,7 @@ const isPacked = (type: Tensor.Type) => type === "int4" || type === "uint4";
 /** `Float16Array` is looked up each time, since a polyfill may come after this module. */
 function arrayClassOf(type: NumericType): ArrayClass {
   const native = type === "float16" && (globalThis as { Float16Array?: ArrayClass }).Float16Array;
-  return native || (ARRAYS[type] as unknown as ArrayClass);
+  return native || (STORAGE[type].array as unknown as ArrayClass);
 }
 
 /** The length of the array that holds `size` elements. */
@@ -54,7 +42,7 @@ export function lengthOf(type: Tensor.Type, size: number): number {
 }
 
 export function byteLengthOf(type: NumericType, size: number): number {
-  return lengthOf(type, size) * ARRAYS[type].BYTES_PER_ELEMENT;
+  return lengthOf(type, size) * arrayClassOf(type).BYTES_PER_ELEMENT;
 }
 
 export function arrayIn(buffer: ArrayBufferLike, type: NumericType, size: number): Tensor.DataType {
@@ -67,9 +55,7 @@ export function inferType(data: unknown): Tensor.Type {
   if (first === "string") return "string";
   if (first === "boolean") return "bool";
   const name = classOf(data);
-  const type = (Object.keys(ARRAYS) as NumericType[]).find(
-    (type) => arrayClassOf(type).name === name || ALSO_TAKES[type] === name,
-  );
+  const type = NUMERIC_TYPES.find((type) => arrayClassOf(type).name === name || ALSO_TAKES[type] === name);
   if (type) return type;
   throw new TypeError(`The type of a tensor cannot be told from ${describeValue(data)}; give it first.`);
 }

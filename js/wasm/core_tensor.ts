@@ -1,4 +1,6 @@
 import type { CoreTensor } from "firecrest:glue";
+import { joinMap } from "../maps.js";
+import type { Value } from "../public_types.js";
 import type { Tensor } from "../tensor.js";
 
 const EMPTY = new Uint8Array();
@@ -15,4 +17,17 @@ export function toCoreTensor({ dtype, shape, data }: Tensor, handleOf: (text: st
   // A detached buffer reads as empty, but allows no new view.
   const bytes = array.byteLength ? new Uint8Array(array.buffer, array.byteOffset, array.byteLength) : EMPTY;
   return { dtype, shape, bytes };
+}
+
+/** A sequence, a map, or what an optional holds. */
+export function fromCoreContainer<Item>(
+  { items, keys }: { items: Item[]; keys: Item[] },
+  isSequence: boolean | undefined,
+  tensorOf: (item: Item) => Tensor,
+): Value {
+  const values = items.map((item, index) => {
+    const itemKeys = keys[index];
+    return itemKeys ? joinMap(tensorOf(itemKeys), tensorOf(item)) : tensorOf(item);
+  });
+  return (isSequence ? values : values[0]) as Value;
 }

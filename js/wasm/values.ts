@@ -3,10 +3,10 @@ import type { CoreContainer, CoreTensor } from "firecrest:glue";
 import { STORAGE } from "../dtypes.js";
 import { FirecrestError } from "../errors.js";
 import { isContainer } from "../feeds.js";
-import { joinMap, splitMap } from "../maps.js";
+import { splitMap } from "../maps.js";
 import type { Signature, Value } from "../public_types.js";
 import type { Tensor } from "../tensor.js";
-import { toCoreTensor } from "./core_tensor.js";
+import { fromCoreContainer, toCoreTensor } from "./core_tensor.js";
 import type { Instance } from "./instance.js";
 import { decodeText, encodeText } from "./text.js";
 
@@ -21,13 +21,7 @@ export function writeInput(instance: Instance, index: number, signature: Signatu
 export function readOutput(instance: Instance, index: number, signature: Signature): Value {
   if (!isContainer(signature)) return fromCore(instance, instance.call("output", index));
   const container = instance.call("outputContainer", index);
-  if (!container) return null;
-  const items = container.items.map((item, position) => {
-    const values = fromCore(instance, item);
-    const keys = container.keys[position];
-    return keys ? joinMap(fromCore(instance, keys), values) : values;
-  });
-  return (signature.sequence ? items : items[0]) as Value;
+  return container && fromCoreContainer(container, signature.sequence, (item) => fromCore(instance, item));
 }
 
 function containerToCore(instance: Instance, items: unknown[], signature: Signature): CoreContainer {
