@@ -4,15 +4,15 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { load, tensor } from "firecrest";
 import { failure, folderWith, loadFor, serverWith } from "./support/fixtures.mjs";
+import { GOLDEN_FOLDER } from "./support/golden.mjs";
 
 // These files were written once and are never made again: they prove that version 1 stays readable. The model
 // has a fused convolution, float16 weights, size expressions, a premise and an If with weights. ONNX Runtime
 // computed version1.json from the original; all its numbers are exact in float32.
-const GOLDEN = join(import.meta.dirname, "golden");
-const MAIN = readFileSync(join(GOLDEN, "version1.crest"));
+const MAIN = readFileSync(join(GOLDEN_FOLDER, "version1.crest"));
 const PART_NAME = "version1.crest.part2";
-const PART = readFileSync(join(GOLDEN, PART_NAME));
-const EXPECTED = JSON.parse(readFileSync(join(GOLDEN, "version1.json"), "utf8"));
+const PART = readFileSync(join(GOLDEN_FOLDER, PART_NAME));
+const EXPECTED = JSON.parse(readFileSync(join(GOLDEN_FOLDER, "version1.json"), "utf8"));
 
 async function assertLoads(t, source, options) {
   const model = await loadFor(t, source, options);
@@ -31,7 +31,7 @@ async function assertLoads(t, source, options) {
 const changedAt = (bytes, position) => Uint8Array.from(bytes).with(position, bytes.at(position) ^ 1);
 
 test("a version 1 file gives its results on both backends, and its weights are packed", async (t) => {
-  const path = join(GOLDEN, "version1.crest");
+  const path = join(GOLDEN_FOLDER, "version1.crest");
   await assertLoads(t, path, { backend: "reference" });
   const model = await assertLoads(t, path);
   assert.deepEqual(model.outputs[0], { name: "y", dtype: "float32", shape: ["batch", 16] });
