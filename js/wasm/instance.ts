@@ -1,4 +1,4 @@
-import createModule, { type Core, type CoreError, type CoreMethods } from "firecrest:glue";
+import createModule, { type Core, type CoreError, type CoreMethods, type GlueThreads } from "firecrest:glue";
 import { describeCause } from "../describe.js";
 import { type ErrorCode, FirecrestError } from "../errors.js";
 import { createMemory } from "./memory.js";
@@ -10,8 +10,8 @@ export class Instance {
   /** Once the instance has ended, nothing here refers to its memory, and every call throws the reason. */
   #state: { core: Core; threads: Threads } | FirecrestError;
 
-  private constructor(core: Core, threads: Threads) {
-    this.#state = { core, threads };
+  private constructor(core: Core, pool: GlueThreads) {
+    this.#state = { core, threads: new Threads(pool, (cause) => this.#crash(cause)) };
   }
 
   static async create(module: WebAssembly.Module): Promise<Instance> {
@@ -30,7 +30,7 @@ export class Instance {
         cause,
       });
     });
-    return new Instance(new glue.Core(), new Threads(glue.PThread));
+    return new Instance(new glue.Core(), glue.PThread);
   }
 
   /** Calls into the core, and throws what fails there as a FirecrestError. */
@@ -38,15 +38,13 @@ export class Instance {
     name: Name,
     ...parameters: Parameters<CoreMethods[Name]>
   ): ReturnType<CoreMethods[Name]> {
-    const { core, threads } = this.#liveState();
+    const { core } = this.#liveState();
     let result: ReturnType<CoreMethods[Name]> | CoreError;
     try {
       result = Reflect.apply(core[name], core, parameters);
     } catch (cause) {
       // The core returns its errors, so this is a trap, and the heap can no longer be trusted.
-      const message = `The model's runtime crashed (${describeCause(cause)}). Load the model again to go on.`;
-      this.#state = new FirecrestError("CRASHED", message, { cause });
-      threads.terminate();
+      this.#crash(cause);
       throw this.#state;
     }
     if (result instanceof Error)
@@ -70,6 +68,13 @@ export class Instance {
       // A trap here has nothing left to harm.
     }
     await threads.terminate();
+  }
+
+  #crash(cause: unknown): void {
+    if (this.#state instanceof FirecrestError) return;
+    this.#state.threads.terminate();
+    const message = `The model's runtime crashed (${describeCause(cause)}). Load the model again to go on.`;
+    this.#state = new FirecrestError("CRASHED", message, { cause });
   }
 
   #liveState(): { core: Core; threads: Threads } {

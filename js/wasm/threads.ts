@@ -8,11 +8,14 @@ const START_TIMEOUT_MILLISECONDS = 10_000;
 
 export class Threads {
   readonly #glue: GlueThreads;
+  /** The pool would wait for a dead thread for ever. */
+  readonly #onDeath: (cause: string) => void;
   /** Each worker, and how to stop waiting for its start. */
   readonly #workers = new Map<SpawnedWorker, () => void>();
 
-  constructor(glue: GlueThreads) {
+  constructor(glue: GlueThreads, onDeath: (cause: string) => void) {
     this.#glue = glue;
+    this.#onDeath = onDeath;
   }
 
   get isEmpty(): boolean {
@@ -34,17 +37,20 @@ export class Threads {
   async #startWorker(url: string): Promise<void> {
     const worker = spawnWorker(url, "em-pthread");
     let cancelTimeout = () => {};
+    let hasStarted = false;
     try {
       await new Promise((resolve, reject) => {
         this.#workers.set(worker, reject);
         cancelTimeout = startTimeout(reject, START_TIMEOUT_MILLISECONDS);
         this.#glue.loadWasmModuleToWorker(worker).then(resolve, reject);
-        // The glue's handler throws where nobody can catch it. A trap in a thread fails the run anyway.
+        // The glue's handler throws where nobody can catch it.
         worker.onerror = (event) => {
           event.preventDefault();
           reject(event);
+          if (hasStarted) this.#onDeath(`a thread died: ${event.message}`);
         };
       });
+      hasStarted = true;
       worker.keepAlive?.(false);
       this.#glue.unusedWorkers.push(worker);
     } catch {

@@ -1,11 +1,21 @@
 import assert from "node:assert/strict";
-import { test } from "node:test";
+import { describe, test } from "node:test";
+import { setTimeout } from "node:timers/promises";
 import { load, tensor } from "firecrest";
-import { failure, loadFor, outputOfScript } from "./support/fixtures.mjs";
-import { outerSumModel, rotationCase, rotationModel } from "./support/models.mjs";
+import { failure, loadFor, outputOfScript, serverWith } from "./support/fixtures.mjs";
+import {
+  divisionModel,
+  endlessModel,
+  outerSumModel,
+  rotationCase,
+  rotationModel,
+} from "./support/models.mjs";
 
 const BYTES = rotationModel(64, 4);
 const { x, y } = rotationCase(128, 64, 4);
+
+const ones = (...shape) => tensor(new Float32Array(shape[0]).fill(1), shape);
+const outerFeeds = (rows, columns) => ({ column: ones(rows, 1), row: ones(columns) });
 
 /** Stands in for an engine that refuses a maximum of more than `mebibytes`. Returns the memories made. */
 function limitMemories(t, mebibytes) {
@@ -22,15 +32,82 @@ function limitMemories(t, mebibytes) {
   return memories;
 }
 
-test("dispose lets earlier runs finish, refuses later calls and can be repeated", async () => {
-  const model = await load(BYTES, { threads: 2 });
-  const runs = [model.run({ x }), model.run({ x })];
-  const disposal = model[Symbol.asyncDispose]();
-  await assert.rejects(model.run({ x }), failure("DISPOSED"));
-  assert.deepEqual(await Promise.all(runs), [{ y }, { y }]);
-  await Promise.all([disposal, model.dispose()]);
-  await assert.rejects(model.profile({ x }), failure("DISPOSED"));
-  await assert.rejects(model.stats(), failure("DISPOSED"));
+/** Fills with the workers that this thread starts from now on. */
+function startedWorkers(t) {
+  const workers = [];
+  const add = (worker) => workers.push(worker);
+  process.on("worker", add);
+  t.after(() => process.off("worker", add));
+  return workers;
+}
+
+async function assertEveryCallFails(model, ...expected) {
+  for (const call of [model.run({ x }), model.profile({ x }), model.stats(), model.reset()])
+    await assert.rejects(call, failure(...expected));
+}
+
+for (const worker of [false, true]) {
+  describe(worker ? "in a worker" : "inline", () => {
+    test("dispose lets earlier runs finish, refuses later calls and can be repeated", async () => {
+      const model = await load(BYTES, { worker, threads: 2 });
+      const runs = [model.run({ x }), model.run({ x })];
+      const disposals = [model[Symbol.asyncDispose](), model.dispose()];
+      await assertEveryCallFails(model, "DISPOSED");
+      assert.deepEqual(await Promise.all(runs), [{ y }, { y }]);
+      await Promise.all(disposals);
+      await model.dispose();
+      await assertEveryCallFails(model, "DISPOSED");
+      assert.deepEqual(model.inputs[0].shape, ["rows", 64]);
+    });
+
+    test("dispose waits for an endless run until that is aborted", async () => {
+      const model = await load(endlessModel(), { worker });
+      const controller = new AbortController();
+      const endless = model.run({}, { signal: controller.signal });
+      const disposal = model.dispose();
+      assert.equal(await Promise.race([endless, disposal, setTimeout(100, "running")]), "running");
+      controller.abort();
+      await assert.rejects(endless, failure("ABORTED"));
+      await disposal;
+    });
+
+    test("a run that needs more than 4 GiB fails alone", async (t) => {
+      const model = await loadFor(t, outerSumModel(), { worker });
+      await assert.rejects(model.run(outerFeeds(40_000, 40_000)), failure("OUT_OF_MEMORY"));
+      assert.deepEqual((await model.run(outerFeeds(2, 1))).y, tensor([2, 2], [2, 1]));
+    });
+
+    test("an integer division by zero fails only that run, on any thread's share", async (t) => {
+      for (const dtype of ["int32", "int64"]) {
+        const model = await loadFor(t, divisionModel(dtype), { worker, threads: 2 });
+        const all = (value) => tensor(Array(40_000).fill(value), undefined, dtype);
+        const b = tensor(Array(40_000).fill(2).with(-1, 0), undefined, dtype);
+        for (const name of ["quotient", "remainder"]) {
+          const run = model.run({ a: all(7), b }, { outputs: [name] });
+          await assert.rejects(run, failure("RUN_FAILED", `${name}_node`, "zero"));
+        }
+        assert.deepEqual(await model.run({ a: all(7), b: all(2) }), { quotient: all(3), remainder: all(1) });
+      }
+    });
+
+    test(`when ${worker ? "the worker" : "a thread"} dies between runs, every call rejects`, async (t) => {
+      const workers = startedWorkers(t);
+      const model = await load(BYTES, { worker, threads: worker ? 1 : 3 });
+      await model.run({ x });
+      await workers[0].terminate();
+      await assertEveryCallFails(model, "CRASHED", "died");
+      await model.dispose();
+      await assertEveryCallFails(model, "DISPOSED");
+      assert.deepEqual(await (await loadFor(t, BYTES, { worker })).run({ x }), { y });
+    });
+  });
+}
+
+test("when a worker dies during a load, the load rejects", async (t) => {
+  const workers = startedWorkers(t);
+  const { url } = await serverWith(t, { "/model": (response) => response.write(BYTES.subarray(0, 100)) });
+  const onProgress = ({ loaded }) => loaded > 0 && workers[0].terminate();
+  await assert.rejects(load(`${url}/model`, { worker: true, onProgress }), failure("CRASHED", "worker died"));
 });
 
 test("a trap ends its own model and no other", async (t) => {
@@ -48,9 +125,8 @@ test("a trap ends its own model and no other", async (t) => {
 test("a smaller memory is taken where 4 GiB is refused, and filling it fails only that run", async (t) => {
   limitMemories(t, 100);
   const model = await loadFor(t, outerSumModel());
-  const ones = (...shape) => tensor(new Float32Array(shape[0]).fill(1), shape);
-  await assert.rejects(model.run({ column: ones(5000, 1), row: ones(5000) }), failure("OUT_OF_MEMORY"));
-  assert.deepEqual((await model.run({ column: ones(2, 1), row: ones(1) })).y, tensor([2, 2], [2, 1]));
+  await assert.rejects(model.run(outerFeeds(5000, 5000)), failure("OUT_OF_MEMORY"));
+  assert.deepEqual((await model.run(outerFeeds(2, 1))).y, tensor([2, 2], [2, 1]));
 });
 
 test("a load fails cleanly where no memory is to be had", async (t) => {

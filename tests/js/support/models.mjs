@@ -88,6 +88,15 @@ export function lookupModel() {
   });
 }
 
+/** The quotient and the remainder of two lists of integers. */
+export function divisionModel(dtype) {
+  return modelOf({
+    nodes: [node("Div", ["a", "b"], "quotient"), node("Mod", ["a", "b"], "remainder")],
+    inputs: ["a", "b"].map((name) => ({ name, type: tensorType(dtype, ["count"]) })),
+    outputs: [{ name: "quotient" }, { name: "remainder" }],
+  });
+}
+
 /** y = column + row, which can be far larger than its inputs. `z` is a second such value. */
 export function outerSumModel() {
   return modelOf({
@@ -184,6 +193,21 @@ export function swappingModel() {
     outputs: [{ name: "y" }],
   };
   return encode("Model", { irVersion: 10, opsets: [{ version: 21 }], graph });
+}
+
+/** Two Loops that have no input but constants, and never end. The body of the one behind `idle` has no node. */
+export function endlessModel() {
+  const loop = (output, nodes, result) => {
+    const inputs = ["trip", "go", "value"].map((name) => ({ name }));
+    const graph = { inputs, nodes, outputs: [{ name: "go" }, { name: result }] };
+    const attributes = [{ name: "body", type: GRAPH_ATTRIBUTE, graph }];
+    return { opType: "Loop", inputs: ["", "", "start"], outputs: [output], attributes };
+  };
+  return modelOf({
+    nodes: [loop("idle", [], "value"), loop("busy", [node("Neg", ["value"], "next")], "next")],
+    initializers: [weight("start", [1], Float32Array.of(1))],
+    outputs: [{ name: "idle" }, { name: "busy" }],
+  });
 }
 
 /** Appends x to each row of a cache, and gives the sum of all that the cache then holds. */
