@@ -56,9 +56,11 @@ function invalidUrl(text: string, cause: unknown): FirecrestError {
 
 function pathOrigin(path: string): Origin {
   const builtin = nodeModules() as typeof process.getBuiltinModule;
+  const { isAbsolute, sep } = builtin("node:path");
   return {
     name: path,
-    address: builtin("node:path").resolve(path),
+    // Not normalised: after a link to a folder, ".." leads elsewhere than the text says.
+    address: isAbsolute(path) ? path : process.cwd() + sep + path,
     open: () => fileReader(builtin("node:fs"), path),
   };
 }

@@ -30,11 +30,13 @@ function namesIn(location: string): string[] {
 
 function siblingPath(model: string, names: string[]): string {
   const builtin = nodeModules() as typeof process.getBuiltinModule;
-  const { realpathSync } = builtin("node:fs");
+  // Node's own version would drop ".." before it follows links.
+  const realPath = builtin("node:fs").realpathSync.native;
   const { dirname, join, sep } = builtin("node:path");
-  const path = realpathSync(join(dirname(model), ...names));
+  const ownFolder = realPath(dirname(model));
+  const path = realPath(join(ownFolder, ...names));
   // In a hub's cache, the model and its data are both links into one other folder.
-  const folders = [realpathSync(dirname(model)), dirname(realpathSync(model))];
+  const folders = [ownFolder, dirname(realPath(model))];
   if (!folders.some((folder) => path.startsWith(join(folder, sep)))) refuseAsOutside();
   return path;
 }

@@ -1,22 +1,30 @@
 import assert from "node:assert/strict";
-import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { test } from "node:test";
+import { describe, test } from "node:test";
 import { load, tensor } from "firecrest";
-import { failure, folderWith, loadFor, serverWith } from "./support/fixtures.mjs";
+import { Graph } from "firecrest/graph";
+import { InferenceSession, Tensor } from "firecrest/ort";
+import { failure, folderWith, serverWith } from "./support/fixtures.mjs";
+import { hubCache, modelsThatReachOut, pathThroughLink } from "./support/folders.mjs";
 import { externalDataModel, OFFSETS } from "./support/models.mjs";
 
-async function assertLoads(t, source, options) {
-  const model = await loadFor(t, source, options);
-  assert.deepEqual((await model.run({ x: tensor([1, 2, 3]) })).y, tensor([11, 22, 33]));
+const SUM = [11, 22, 33];
+
+async function sumOf(source, options) {
+  const model = await load(source, options);
+  const { y } = await model.run({ x: tensor([1, 2, 3]) });
+  await model.dispose();
+  return [...y.data];
 }
+
+const assertLoads = async (source, options) => assert.deepEqual(await sumOf(source, options), SUM);
 
 test("data beside a file is found", async (t) => {
   const folder = folderWith(t, {
     "model.onnx": externalDataModel("./data/w 1.bin"),
     "data/w 1.bin": OFFSETS,
   });
-  await assertLoads(t, join(folder, "model.onnx"));
+  await assertLoads(join(folder, "model.onnx"));
 });
 
 test("data beside a URL or a Response is found, whatever characters its name has", async (t) => {
@@ -24,8 +32,8 @@ test("data beside a URL or a Response is found, whatever characters its name has
     "/models/net.onnx?download=1": externalDataModel("%2e%2e/w#1?.bin"),
     "/models/%252e%252e/w%231%3F.bin": OFFSETS,
   });
-  await assertLoads(t, `${url}/models/net.onnx?download=1`);
-  await assertLoads(t, await fetch(`${url}/models/net.onnx?download=1`));
+  await assertLoads(`${url}/models/net.onnx?download=1`);
+  await assertLoads(await fetch(`${url}/models/net.onnx?download=1`));
 });
 
 test("given data wins over the file beside the model, and may be anywhere", async (t) => {
@@ -34,50 +42,94 @@ test("given data wins over the file beside the model, and may be anywhere", asyn
     w: new Uint8Array(12),
     other: OFFSETS,
   });
-  await assertLoads(t, join(folder, "model.onnx"), { externalData: { w: join(folder, "other") } });
-  await assertLoads(t, externalDataModel("../w"), { externalData: new Map([["../w", new Blob([OFFSETS])]]) });
-  await assertLoads(t, externalDataModel("__proto__"), { externalData: { ["__proto__"]: OFFSETS } });
+  await assertLoads(join(folder, "model.onnx"), { externalData: { w: join(folder, "other") } });
+  await assertLoads(externalDataModel("../w"), { externalData: new Map([["../w", new Blob([OFFSETS])]]) });
+  await assertLoads(externalDataModel("__proto__"), { externalData: { ["__proto__"]: OFFSETS } });
 });
 
-test("a location outside the model's folder is refused, though the file exists", async (t) => {
-  const folder = folderWith(t, { "secret.bin": OFFSETS });
-  const locations = ["../secret.bin", "a/../../secret.bin", "..\\secret.bin", join(folder, "secret.bin")];
-  for (const location of locations) {
-    const inner = folderWith(t, { "inner/model.onnx": externalDataModel(location), "secret.bin": OFFSETS });
-    await assert.rejects(
-      load(join(inner, "inner/model.onnx")),
-      failure("EXTERNAL_DATA", location, "outside"),
-    );
-  }
-});
+/** Each way to read a model. It resolves to what adding the offsets to [1, 2, 3] gives. */
+const READERS = {
+  load: sumOf,
+  "load in a worker": (source) => sumOf(source, { worker: true }),
+  "Graph.open": async (source) => sumOf(await Graph.open(source)),
+  async "the drop-in"(source) {
+    const session = await InferenceSession.create(source);
+    const { y } = await session.run({ x: new Tensor("float32", [1, 2, 3]) });
+    await session.release();
+    return [...y.data];
+  },
+};
 
-test("a location outside the model's URL or origin is never requested", async (t) => {
-  const other = await serverWith(t, { "/w.bin": OFFSETS });
-  for (const location of ["../w.bin", "/w.bin", `${other.url}/w.bin`, `${other.url.slice(5)}/w.bin`]) {
-    const { url, requests } = await serverWith(t, {
-      "/a/net": externalDataModel(location),
-      "/w.bin": OFFSETS,
+const redirectTo = (Location) => (response) => response.writeHead(302, { Location }).end();
+
+for (const [reader, read] of Object.entries(READERS)) {
+  const assertReads = async (source) => assert.deepEqual(await read(source), SUM);
+  const assertRefuses = (source, location) =>
+    assert.rejects(read(source), failure("EXTERNAL_DATA", location, "outside"));
+
+  describe(reader, () => {
+    test("paths may have spaces and any letters, and any extension or none", async (t) => {
+      const model = externalDataModel("données\\poids 🙂");
+      const names = ["мои модели/模型 1", "мои модели/模型 1.ONNX", "мои модели/100% #1?.crest"];
+      const folder = folderWith(t, {
+        ...Object.fromEntries(names.map((name) => [name, model])),
+        "мои модели/données/poids 🙂": OFFSETS,
+      });
+      for (const name of names) await assertReads(join(folder, name));
     });
-    await assert.rejects(load(`${url}/a/net`), failure("EXTERNAL_DATA", location, "outside"));
-    assert.deepEqual(requests, ["/a/net"]);
-  }
-  assert.deepEqual(other.requests, []);
-});
 
-test("a link may lead only to the folder that the model itself is in", async (t) => {
-  const folder = folderWith(t, {
-    "blobs/1": externalDataModel("w"),
-    "blobs/2": OFFSETS,
-    "blobs2/3": OFFSETS,
+    test("a location outside the model's folder is refused, though the file exists", async (t) => {
+      for (const { location, model } of modelsThatReachOut(t)) await assertRefuses(model, location);
+    });
+
+    test("a location outside the model's URL or origin is never requested", async (t) => {
+      const other = await serverWith(t, { "/w.bin": OFFSETS });
+      const elsewhere = [other.url, other.url.slice(5), other.url.slice(5).replaceAll("/", "\\")];
+      for (const location of ["..", "b/../..", "", ...elsewhere].map((start) => `${start}/w.bin`)) {
+        const { url, requests } = await serverWith(t, {
+          "/a/net": externalDataModel(location),
+          "/w.bin": OFFSETS,
+        });
+        await assertRefuses(`${url}/a/net`, location);
+        assert.deepEqual(requests, ["/a/net"]);
+      }
+      assert.deepEqual(other.requests, []);
+    });
+
+    test("a URL is judged before redirects, which may lead each file anywhere", async (t) => {
+      const store = await serverWith(t, {
+        "/1?signature=a": externalDataModel("poids é"),
+        "/2?signature=b": OFFSETS,
+      });
+      const hub = await serverWith(t, {
+        "/main/net.onnx?download=true": redirectTo(`${store.url}/1?signature=a`),
+        "/main/poids%20%C3%A9": redirectTo(`${store.url}/2?signature=b`),
+      });
+      await assertReads(`${hub.url}/main/net.onnx?download=true#top`);
+      assert.deepEqual(store.requests, ["/1?signature=a", "/2?signature=b"]);
+    });
+
+    test("a link may lead only to the folder that the model itself is in", async (t) => {
+      const { hub, stray } = hubCache(t);
+      await assertReads(hub);
+      await assertRefuses(stray, "data");
+    });
+
+    test("after a link in the model's path, .. leads the data where it leads the model", async (t) => {
+      await assertReads(pathThroughLink(t));
+    });
   });
-  const snapshotWith = (name, data) => {
-    mkdirSync(join(folder, name));
-    symlinkSync("../blobs/1", join(folder, name, "model.onnx"));
-    symlinkSync(data, join(folder, name, "w"));
-    return join(folder, name, "model.onnx");
-  };
-  await assertLoads(t, snapshotWith("hub", "../blobs/2"));
-  await assert.rejects(load(snapshotWith("stray", "../blobs2/3")), failure("EXTERNAL_DATA", "outside"));
+}
+
+test("bytes may be a view at an odd offset, for a model and for its data", async (t) => {
+  const atOddOffset = (bytes) => Buffer.from(Uint8Array.of(255, ...bytes, 255).buffer, 1, bytes.length);
+  const [model, w] = [externalDataModel("w"), OFFSETS].map(atOddOffset);
+  for (const worker of [false, true]) await assertLoads(model, { externalData: { w }, worker });
+  await assertLoads(await Graph.open(model, { externalData: { w } }));
+  const session = await InferenceSession.create(model, { externalData: [{ path: "w", data: w }] });
+  t.after(() => session.release());
+  const x = new Tensor("float32", Float32Array.of(0, 1, 2, 3, 0).subarray(1, 4));
+  assert.deepEqual([...(await session.run({ x })).y.data], SUM);
 });
 
 test("missing or short data is named", async (t) => {
