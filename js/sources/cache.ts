@@ -26,7 +26,9 @@ export class ModelCache {
   #hasTrusted = false;
 
   constructor(name: true | string, init: RequestInit) {
-    this.#storage = quietly(() => caches.open(name === true ? DEFAULT_NAME : name));
+    this.#storage = quietly(async () =>
+      asksForWholeFile(init) ? caches.open(name === true ? DEFAULT_NAME : name) : undefined,
+    );
     this.#init = init;
   }
 
@@ -115,6 +117,11 @@ export class ModelCache {
     quietly(async () => response.body?.cancel());
     return undefined;
   }
+}
+
+/** Cache Storage refuses any other answer, but cannot tell one from the entry that we make of it. */
+function asksForWholeFile({ method = "GET", headers }: RequestInit): boolean {
+  return method === "GET" && !new Headers(headers).has("Range");
 }
 
 async function quietly<T>(work: () => Promise<T>): Promise<T | undefined> {

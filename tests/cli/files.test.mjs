@@ -1,10 +1,11 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { linkSync, mkdirSync, readdirSync, rmSync, symlinkSync, truncateSync, watch } from "node:fs";
+import { linkSync, readdirSync, rmSync, symlinkSync, truncateSync, watch } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { folderWith } from "../js/support/fixtures.mjs";
+import { hubCache, modelsThatReachOut, pathThroughLink } from "../js/support/folders.mjs";
 import { externalDataModel, OFFSETS } from "../js/support/models.mjs";
 import { externalConstant, layersModel, modelOf, value } from "./support/models.mjs";
 import { contentsOf, execute, forEachProgram } from "./support/programs.mjs";
@@ -27,27 +28,21 @@ forEachProgram((inFolder, command) => {
   });
 
   test("external data never comes from outside the model's folder", async (t) => {
-    const outside = folderWith(t, { data: OFFSETS });
-    for (const location of [
-      "../data",
-      "a/../../data",
-      "..\\data",
-      join(outside, "data"),
-      "file:data",
-      "link",
-    ]) {
-      const { folder, fails } = withFiles(t, { "m/model": externalDataModel(location), data: OFFSETS });
-      symlinkSync("../data", join(folder, "m/link"));
-      await fails(/outside the model's folder/, "convert", "m/model", "-o", "out.crest");
-    }
+    const { fails } = withFiles(t, {});
+    for (const { model } of modelsThatReachOut(t))
+      await fails(/outside the model's folder/, "convert", model, "-o", "out.crest");
   });
 
-  test("a model and its data may both be links into one folder, as in a hub's cache", async (t) => {
-    const { folder, succeeds } = withFiles(t, { "blobs/1": externalDataModel("data"), "blobs/2": OFFSETS });
-    mkdirSync(join(folder, "snapshot"));
-    symlinkSync("../blobs/1", join(folder, "snapshot/model.onnx"));
-    symlinkSync("../blobs/2", join(folder, "snapshot/data"));
-    await succeeds("convert", "snapshot/model.onnx", "-o", "out.crest");
+  test("a link may lead only to the folder that the model itself is in, as in a hub's cache", async (t) => {
+    const { succeeds, fails } = withFiles(t, {});
+    const { hub, stray } = hubCache(t);
+    await succeeds("convert", hub, "-o", "out.crest");
+    await fails(/outside the model's folder/, "compare", "out.crest", stray);
+  });
+
+  test("after a link in the model's path, .. leads the data where it leads the model", async (t) => {
+    const { succeeds } = withFiles(t, { model: externalDataModel("data"), data: OFFSETS });
+    await succeeds("compare", "model", pathThroughLink(t));
   });
 
   test("the output never replaces the input or its data, by whatever name", async (t) => {

@@ -5,6 +5,7 @@ import { existsSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
 import { folderWith } from "../js/support/fixtures.mjs";
+import { hubCache } from "../js/support/folders.mjs";
 import {
   binarizerModel,
   echoModel,
@@ -174,6 +175,13 @@ describe("run", () => {
     for (const model of ["m.onnx", "m.crest"])
       assert.match(await succeeds("run", model, "--range", "x=1"), /\[11, 21, 31\]/);
     assert.match(await succeeds("run", "data:rare#1.onnx", "--range", "x=100"), /\[1, 1\]/);
+  });
+
+  test("it follows a hub's links, and takes no data from outside the model's folder", async (t) => {
+    const { succeeds, fails } = npxWith(t, {});
+    const { hub, stray } = hubCache(t);
+    assert.match(await succeeds("run", hub, "--range", "x=1"), /\[11, 21, 31\]/);
+    await fails(/outside the model's folder/, "run", stray);
   });
 
   test("inputs that do not fit each other are listed in plain sentences", async (t) => {

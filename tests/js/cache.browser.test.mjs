@@ -23,7 +23,7 @@ async function openSite(t, { isElsewhere = false } = {}) {
     faults: {},
   };
   const answer = (response, request) => {
-    if (host.faults[request.url]) return host.faults[request.url](response);
+    if (host.faults[request.url]) return host.faults[request.url](response, request);
     const bytes = host.files[request.url];
     const headers = host.headersOf(bytes);
     if (headers.ETag && request.headers["if-none-match"] === headers.ETag)
@@ -172,6 +172,28 @@ test("storage that refuses to open is done without", async (t) => {
     caches.open = () => Promise.reject(new DOMException("denied", "SecurityError"));
   });
   assert.deepEqual(await run(), [FIRST, "/model", "/data"]);
+});
+
+test("a range of a file is neither stored nor taken from the cache", async (t) => {
+  const { host, page, run } = await openSite(t);
+  const parts = { "bytes=0-11": OFFSETS, "bytes=12-23": OTHER_OFFSETS };
+  host.faults["/data"] = (response, { headers }) =>
+    response.writeHead(206, host.headersOf(OFFSETS)).end(parts[headers.range]);
+  const sums = await page.evaluate(
+    async ({ model, ranges }) => {
+      const { load, tensor } = await import("/dist/index.js");
+      const sums = [];
+      for (const range of ranges) {
+        const options = { cache: true, externalData: { data: "/data" }, fetch: { headers: { range } } };
+        sums.push((await (await load(model, options)).run({ x: tensor([1, 2, 3]) })).y.data.join());
+      }
+      return sums;
+    },
+    { model: MODEL, ranges: Object.keys(parts) },
+  );
+  assert.deepEqual(sums, [FIRST, SECOND]);
+  host.faults = {};
+  assert.deepEqual(await run(), [FIRST]);
 });
 
 test("an entry of the documented form is used", async (t) => {

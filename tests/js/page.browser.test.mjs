@@ -125,6 +125,26 @@ test("dispose ends a model's worker and its threads, time after time", { timeout
   assert.equal((await Promise.all(ends)).length, 18);
 });
 
+test("an error that ends a model's worker rejects its calls, and dispose resolves", async (t) => {
+  const { page } = await openPage(t);
+  const [worker] = await Promise.all([
+    page.waitForEvent("worker"),
+    page.evaluate(async () => {
+      globalThis.model = await firecrest.load("models/rotation.onnx");
+    }),
+  ]);
+  await worker.evaluate(() => {
+    self.onmessage = () => {
+      throw new Error("broken");
+    };
+  });
+  const codes = await page.evaluate(async () => {
+    const calls = await Promise.allSettled([model.stats(), model.reset(), model.dispose()]);
+    return calls.map(({ status, reason }) => reason?.code ?? status);
+  });
+  assert.deepEqual(codes, ["CRASHED", "CRASHED", "fulfilled"]);
+});
+
 test("after a download of the binary has stalled and been aborted, the next load starts another", async (t) => {
   const { page } = await openPage(t);
   await page.route("**/*.wasm", () => page.evaluate(() => controller.abort()), { times: 1 });
