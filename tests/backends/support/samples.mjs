@@ -5,7 +5,7 @@ import { tensorType } from "../../js/support/models.mjs";
 /** Marks an attribute as a float where its value is whole. */
 export const real = (value) => ({ real: value });
 
-function attribute([name, value]) {
+export function attribute([name, value]) {
   if (Array.isArray(value)) return { name, integers: value };
   if (typeof value === "object") return { name, ...value };
   return { name, [typeof value === "string" ? "text" : Number.isInteger(value) ? "integer" : "real"]: value };
