@@ -14,10 +14,12 @@ function miscomputing(type, change) {
   return { name: "a faulty target", run: (graph) => cpu.run({ ...graph, nodes: graph.nodes.map(changed) }) };
 }
 
+/** Where that operator gives an output, with rows long enough to tell one result from another. */
 function firstSeedWith(type) {
   for (let seed = 0; ; seed++) {
     const { nodes, outputs } = randomGraph(seed);
-    if (nodes.some((node) => node.type === type && outputs.includes(node.outputs[0]))) return seed;
+    const shows = (value) => outputs.includes(value) && value.shape?.at(-1) > 3;
+    if (nodes.some((node) => node.type === type && shows(node.outputs[0]))) return seed;
   }
 }
 

@@ -46,7 +46,7 @@ export async function compare(graph, expectations, target) {
       const { difference, share } = compareTensors(
         results[at][value.name],
         tensorOf(value),
-        bounds.get(value) ?? 0,
+        bounds.get(value),
       );
       if (difference) return { mismatch: `In run ${at}, ${value.name} ${difference}.` };
       boundUsed = Math.max(boundUsed, share);

@@ -11,6 +11,8 @@ import { mayUseWinograd } from "./motifs/layers.mjs";
 const ROUNDING = 2 ** -20;
 /** Its transforms multiply by up to 8 along each axis, and their results cancel. */
 const WINOGRAD_ROUNDINGS = 8;
+/** Worst cases multiply along a deep graph, to where any result would pass. No bound is above this share of a value. */
+const LOOSEST = 2 ** -10;
 /** Anything larger is a mask, which swallows what is added to it. */
 const LARGEST_DATA = 1e30;
 
@@ -50,7 +52,7 @@ const PICKS = new Set(
   ),
 );
 
-export function largestMagnitude({ data }) {
+function largestMagnitude({ data }) {
   let largest = 0;
   for (let index = 0; index < data.length; index++) {
     const magnitude = Math.abs(data[index]);
@@ -59,7 +61,7 @@ export function largestMagnitude({ data }) {
   return largest;
 }
 
-/** A map from values to their bounds in one run. `tensorOf` gives a value's contents, unless it is a body's. */
+/** A map from the outputs to their bounds in one run. `tensorOf` gives a value's contents, unless it is a body's. */
 export function errorBounds(graph, tensorOf) {
   const errors = new Map();
   const peaks = new Map();
@@ -110,5 +112,6 @@ export function errorBounds(graph, tensorOf) {
   }
 
   boundNodes(graph.nodes, 1);
-  return errors;
+  const boundOf = (value) => Math.min(errorOf(value), LOOSEST * Math.max(1, measuredPeak(value)));
+  return new Map(graph.outputs.map((value) => [value, boundOf(value)]));
 }
