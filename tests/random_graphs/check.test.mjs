@@ -14,19 +14,23 @@ function miscomputing(type, change) {
   return { name: "a faulty target", run: (graph) => cpu.run({ ...graph, nodes: graph.nodes.map(changed) }) };
 }
 
-/** Where that operator gives an output, with rows long enough to tell one result from another. */
-function firstSeedWith(type) {
-  for (let seed = 0; ; seed++) {
+/** The first few seeds in whose graph that operator gives an output. */
+function* seedsWith(type) {
+  for (let seed = 0, found = 0; found < 5; seed++) {
     const { nodes, outputs } = randomGraph(seed);
-    const shows = (value) => outputs.includes(value) && value.shape?.at(-1) > 3;
-    if (nodes.some((node) => node.type === type && shows(node.outputs[0]))) return seed;
+    if (!nodes.some((node) => node.type === type && outputs.includes(node.outputs[0]))) continue;
+    found++;
+    yield seed;
   }
 }
 
-async function reportOn(first, target) {
-  const { reports } = await checkSeeds({ first, count: 1 }, [target]);
-  assert.equal(reports.length, 1);
-  return reports[0];
+/** A fault need not change every graph's results: the norm of equal numbers is 0 for any epsilon. */
+async function firstFailure(seeds, target) {
+  for (const seed of seeds) {
+    const [report] = (await checkSeeds({ first: seed, count: 1 }, [target])).reports;
+    if (report) return { seed, report };
+  }
+  assert.fail("The fault went unnoticed.");
 }
 
 test("a seed gives the same model and feeds each time, and the next seed gives others", () => {
@@ -47,23 +51,20 @@ const FAULTS = {
 
 for (const [type, change] of Object.entries(FAULTS)) {
   test(`a wrong ${type} is reported with its seed, and shrunk to that operator`, async () => {
-    const seed = firstSeedWith(type);
-    const report = await reportOn(seed, miscomputing(type, change));
+    const { seed, report } = await firstFailure(seedsWith(type), miscomputing(type, change));
     assert.match(report, new RegExp(`^Seed ${seed} fails on a faulty target. In run 0, \\w+ has `));
     assert.deepEqual(report.match(/(?<= = )\w+/g), [type], report);
   });
 }
 
-test("a result that is left over from the last run is reported with two runs", async () => {
+test("a result that is left over from the last run is reported", async () => {
   const run = async (graph) => (await cpu.run(graph)).map((outputs, at, all) => all[at - 1] ?? outputs);
-  assert.match(await reportOn(0, { name: "a stale target", run }), /In run 1, /);
+  const { report } = await firstFailure([0], { name: "a stale target", run });
+  assert.match(report, /In run 1, /);
 });
 
 test("a target that rejects a graph fails", async () => {
-  const seed = firstSeedWith("Sub");
-  const report = await reportOn(
-    seed,
-    miscomputing("Sub", () => ({ type: "Subtract" })),
-  );
+  const target = miscomputing("Sub", () => ({ type: "Subtract" }));
+  const { report } = await firstFailure(seedsWith("Sub"), target);
   assert.match(report, /It fails with UNSUPPORTED_MODEL/);
 });
