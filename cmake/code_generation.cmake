@@ -22,7 +22,8 @@ if(EMSCRIPTEN)
   add_link_options(${wasm_features} ${vector_features} -Wno-version-check)
   if(FIRECREST_SANITIZE)
     # The rest of the core is sanitised natively, so it too comes from the cache.
-    list(APPEND vector_features -fsanitize=address -fno-lto)
+    set(wasm_sanitizer -fsanitize=address -fno-lto)
+    list(APPEND vector_features ${wasm_sanitizer})
     add_link_options(-fsanitize=address)
   endif()
 

@@ -10,7 +10,8 @@ function(add_core_library folder)
   target_compile_options(${target} PRIVATE ${arg_OPTIONS} $<$<BOOL:${EMSCRIPTEN}>:${arg_WASM_OPTIMIZATION}>)
 endfunction()
 
-add_core_library(base)
+# Only instrumented code tells ASan that it throws, and so that the frames above it are gone.
+add_core_library(base OPTIONS ${wasm_sanitizer})
 add_core_library(shape USES base)
 add_core_library(graph USES shape)
 # Kernels are compiled alone, so that the linker's pursuit of size leaves their loops as they were tuned.

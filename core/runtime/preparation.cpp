@@ -56,8 +56,8 @@ void check_weights_fit(const Graph& graph) {
     if (value.constant() && value.is_read()) bytes += byte_size(value.dtype(), value.constant()->shape());
   }
   if (bytes <= uint64_t{4} << 30) return;
-  fail(ErrorCode::out_of_memory,
-       {"The weights come to ", bytes >> 20, " MiB, and a model has at most 4 GiB. Quantise it, or use WebGPU."});
+  fail(ErrorCode::out_of_memory, {"The weights come to ", bytes >> 20,
+                                  " MiB, and a model has at most 4 GiB. Quantise it, or use WebGPU."});
 }
 
 }  // namespace

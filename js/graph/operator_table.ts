@@ -69,8 +69,10 @@ export interface Operators<Input> {
     attributes: {
       is_causal?: number | bigint | boolean;
       kv_num_heads?: number | bigint | boolean;
+      left_window_size?: number | bigint | boolean;
       q_num_heads?: number | bigint | boolean;
       qk_matmul_output_mode?: number | bigint | boolean;
+      right_window_size?: number | bigint | boolean;
       scale?: number;
       softcap?: number;
       softmax_precision?: number | bigint | boolean;
@@ -183,8 +185,10 @@ export interface Operators<Input> {
     attributes: {
       is_causal?: number | bigint | boolean;
       kv_num_heads?: number | bigint | boolean;
+      left_window_size?: number | bigint | boolean;
       q_num_heads?: number | bigint | boolean;
       qk_matmul_output_mode?: number | bigint | boolean;
+      right_window_size?: number | bigint | boolean;
       scale?: number;
       softcap?: number;
       softmax_precision?: number | bigint | boolean;

@@ -8,6 +8,7 @@ target_link_libraries(firecrest_fuzzing PUBLIC firecrest_runtime firecrest_forma
 add_executable(firecrest_replay replay_main.cpp)
 target_link_libraries(firecrest_replay PRIVATE firecrest_fuzzing)
 if(EMSCRIPTEN)
+  set_source_files_properties(small_memory.cpp PROPERTIES COMPILE_OPTIONS "${wasm_sanitizer}")
   run_under_node(firecrest_replay)
   return()
 endif()

@@ -20,11 +20,21 @@ function typed(name, dtype = "float32", shape = ["n"]) {
   return { name, type: { tensor: { dataType: DTYPES[dtype].number, shape: { dimensions } } } };
 }
 /** @type {(opType: string, inputs: string[], outputs: string | string[], ...attributes: object[]) => object} */
-const node = (opType, inputs, outputs, ...attributes) => ({ opType, inputs, outputs: [outputs].flat(), attributes });
+const node = (opType, inputs, outputs, ...attributes) => ({
+  opType,
+  inputs,
+  outputs: [outputs].flat(),
+  attributes,
+});
 /** @type {(name: string, graph: object) => object} */
 const body = (name, graph) => ({ name, type: GRAPH, graph });
 /** @type {(name: string, ...values: number[]) => object} */
-const integers = (name, ...values) => ({ name, dims: [values.length], dataType: DTYPES.int64.number, int64Data: values });
+const integers = (name, ...values) => ({
+  name,
+  dims: [values.length],
+  dataType: DTYPES.int64.number,
+  int64Data: values,
+});
 /** @type {(name: string, value: number) => object} */
 const number = (name, value) => ({ name, dims: [1], dataType: DTYPES.float32.number, floatData: [value] });
 const FIRST_AXIS = { name: "axis", type: INTEGER, integer: 0 };
@@ -45,12 +55,18 @@ const chain = (length, link) =>
  * @returns {object}
  */
 function nestedLoops(depth, from, to) {
-  const [trip, go, carried, inner, next] = ["trip", "go", "carried", "inner", "next"].map((name) => name + depth);
+  const [trip, go, carried, inner, next] = ["trip", "go", "carried", "inner", "next"].map(
+    (name) => name + depth,
+  );
   const nodes = [
     node("Concat", [carried, "one"], inner, FIRST_AXIS),
     depth === 1 ? node("Neg", [inner], next) : nestedLoops(depth - 1, "one", next),
   ];
-  const graph = { inputs: untyped([trip, go, carried]), nodes: [...nodes, node("Concat", [inner, next], `out${depth}`, FIRST_AXIS)], outputs: untyped([go, `out${depth}`]) };
+  const graph = {
+    inputs: untyped([trip, go, carried]),
+    nodes: [...nodes, node("Concat", [inner, next], `out${depth}`, FIRST_AXIS)],
+    outputs: untyped([go, `out${depth}`]),
+  };
   return node("Loop", ["once", "", from], to, body("body", graph));
 }
 
@@ -62,9 +78,13 @@ function nestedLoops(depth, from, to) {
 function nestedBranches(depth, to) {
   const [taken, other] = [`taken${depth}`, `other${depth}`];
   const inner = depth === 1 ? node("Add", ["x", "one"], taken) : nestedBranches(depth - 1, taken);
-  return node("If", ["flag"], to,
+  return node(
+    "If",
+    ["flag"],
+    to,
     body("then_branch", { nodes: [inner], outputs: untyped([taken]) }),
-    body("else_branch", { nodes: [node("Neg", ["x"], other)], outputs: untyped([other]) }));
+    body("else_branch", { nodes: [node("Neg", ["x"], other)], outputs: untyped([other]) }),
+  );
 }
 
 /**
@@ -73,7 +93,10 @@ function nestedBranches(depth, to) {
  */
 const GRAPHS = {
   "too many nodes": () => ({ nodes: Array(1_000_001).fill({}) }),
-  "a long chain": () => ({ inputs: [typed("v0")], nodes: chain(MANY, (from, to) => node("Sin", [from], to)) }),
+  "a long chain": () => ({
+    inputs: [typed("v0")],
+    nodes: chain(MANY, (from, to) => node("Sin", [from], to)),
+  }),
   "a long chain, backwards": () => ({
     inputs: [typed("v0")],
     nodes: chain(MANY, (from, to) => node("Identity", [from], to)).reverse(),
@@ -108,7 +131,10 @@ const GRAPHS = {
     nodes: [node("Concat", numbered("c"), "y", FIRST_AXIS)],
   }),
   "many captured values": () => {
-    const branch = { nodes: [node("Concat", numbered("v", MANY / 4), "all", FIRST_AXIS)], outputs: untyped(["all"]) };
+    const branch = {
+      nodes: [node("Concat", numbered("v", MANY / 4), "all", FIRST_AXIS)],
+      outputs: untyped(["all"]),
+    };
     return {
       inputs: [typed("v0"), typed("flag", "bool", [])],
       nodes: [
@@ -129,7 +155,10 @@ const GRAPHS = {
   }),
   "branches too deep": () => ({ nodes: [nestedBranches(DEEPEST + 1, "y")] }),
   "a size that squares itself": () => ({
-    nodes: [node("Shape", ["x"], "v0"), ...chain(1000, (from, to) => [node("Add", [from, "v0"], `${to}s`), node("Mul", [from, `${to}s`], to)])],
+    nodes: [
+      node("Shape", ["x"], "v0"),
+      ...chain(1000, (from, to) => [node("Add", [from, "v0"], `${to}s`), node("Mul", [from, `${to}s`], to)]),
+    ],
   }),
   "a constant that doubles": () => ({
     initializers: [number("v0", 1)],
@@ -153,7 +182,10 @@ const GRAPHS = {
   "weights larger than memory": () => ({
     inputs: [typed("v0", "float32", [1, 2 ** 14])],
     initializers: [integers("size", 2 ** 14, 2 ** 14), ...numbered("c", 50).map(number)],
-    nodes: chain(50, (from, to, index) => [node("Expand", [`c${index}`, "size"], `w${index}`), node("MatMul", [from, `w${index}`], to)]),
+    nodes: chain(50, (from, to, index) => [
+      node("Expand", [`c${index}`, "size"], `w${index}`),
+      node("MatMul", [from, `w${index}`], to),
+    ]),
   }),
   "a tensor past the limit": () => ({
     initializers: [integers("size", 2 ** 20, 2 ** 20)],

@@ -37,6 +37,8 @@ async function runLibFuzzer(format, seconds) {
       `-max_len=${LARGEST_FILE}`,
       `-timeout=${SECONDS_FOR_A_HANG}`,
       `-artifact_prefix=${FINDINGS}/${format}-`,
+      // Interned sizes pile up, which would set off a search for leaks after most files. One runs at the exit.
+      "-detect_leaks=0",
       "-entropic_scale_per_exec_time=1",
       "-print_final_stats=1",
       "-verbosity=0",
@@ -77,7 +79,9 @@ async function runExtremes() {
   const { EXTREMES } = await import("./extreme_models.mjs");
   for (const name of EXTREMES) {
     process.stdout.write(`${name}: `);
-    await run(process.execPath, ["tools/fuzz/extreme_load.mjs", name], { timeout: SECONDS_FOR_A_HANG * 1000 });
+    await run(process.execPath, ["tools/fuzz/extreme_load.mjs", name], {
+      timeout: SECONDS_FOR_A_HANG * 1000,
+    });
   }
 }
 
@@ -96,5 +100,8 @@ await runTool(async () => {
   mkdirSync(FINDINGS, { recursive: true });
   if (!values["no-seeds"]) await gatherSeeds();
   const formats = ["onnx", "crest", "npy"].map((format) => [format, () => runLibFuzzer(format, seconds)]);
-  await runChecks({ ...Object.fromEntries(formats), kernels: () => runKernels(seconds), extremes: runExtremes }, positionals);
+  await runChecks(
+    { ...Object.fromEntries(formats), kernels: () => runKernels(seconds), extremes: runExtremes },
+    positionals,
+  );
 });

@@ -12,9 +12,15 @@ import { CPP } from "./files.mjs";
 const EMSCRIPTEN = ["emscripten", "emscripten.h"];
 const PUBLIC_API = ["js/index.js"];
 /** Small modules that reach no engine, so that an entry point can have a copy. */
-const JS_HELPERS = ["describe", "environment", "errors", "host_gpu", "option_rules", "tensor_checks"].map(
-  (name) => `js/${name}.js`,
-);
+const JS_HELPERS = [
+  "describe",
+  "dtypes",
+  "environment",
+  "errors",
+  "host_gpu",
+  "option_rules",
+  "tensor_checks",
+].map((name) => `js/${name}.js`);
 const GPU_INTERFACES = [
   "engine/accelerator",
   "engine/core_gpu",
