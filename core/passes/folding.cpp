@@ -4,6 +4,7 @@
 #include "core/base/convert.h"
 #include "core/graph/late_values.h"
 #include "core/ops/containers.h"
+#include "core/passes/folding_budget.h"
 #include "core/passes/pipeline.h"
 #include "core/passes/rules.h"
 #include "core/shape/shape.h"
@@ -19,8 +20,6 @@ constexpr int64_t max_file_growth_bytes = 512;
 constexpr uint64_t max_eager_bytes = 1 << 14;
 /// Where only running tells how large the result is, this bounds the operands instead.
 constexpr uint64_t max_late_input_bytes = 1 << 16;
-/// Bounds how deep a lazy constant recurses, and how much it computes again on each load.
-constexpr int max_lazy_cost = 8;
 
 using Operands = std::vector<std::optional<Constant>>;
 
@@ -169,14 +168,12 @@ Replacement fold_constants(const Operator& op, Builder& b) {
   Operands operands;
   uint64_t input_bytes = 0;
   std::vector<Constant> present;
-  int cost = 1;
   for (const Variable* input : op.inputs()) {
     std::optional<Constant>& operand = operands.emplace_back();
     if (!input) continue;
     if (!input->constant()) return no_change;
     operand = *input->constant();
     input_bytes += byte_size(operand->dtype(), operand->shape());
-    cost += operand->cost();
     present.push_back(*operand);
   }
   if (def.has_shapes_from_running) {
@@ -197,9 +194,7 @@ Replacement fold_constants(const Operator& op, Builder& b) {
   // Declining for an operand that is on its way would make the graph depend on the speed of a download.
   const bool is_quick =
       output_bytes <= max_eager_bytes && std::ranges::all_of(present, &Constant::has_arrived);
-  if (is_quick || op.outputs().size() != 1 || cost > max_lazy_cost) {
-    return fold_now(op, operands, b);
-  }
+  if (is_quick || !may_fold_lazily(op)) return fold_now(op, operands, b);
   const auto fill = [&def, attributes = op.attributes(), operands, &strings = b.graph().strings()](
                         const TensorView& into) { evaluate(def, attributes, operands, {into}, strings); };
   return b.constant(

@@ -13,6 +13,8 @@ constexpr double work_for_any_model = 1 << 28;
 constexpr double work_per_stored_byte = 16;
 /// A lazy result is computed only to be kept, so memory already bounds work that is in proportion to it.
 constexpr double free_work_per_lazy_byte = 32;
+/// Bounds how deep a lazy constant recurses, and how much it computes again on each load.
+constexpr int max_lazy_cost = 8;
 
 /// 0 where only running tells it.
 double count_of(const Variable* value) {
@@ -67,7 +69,7 @@ Replacement FoldingBudget::apply(Replacement (*fold)(const Operator&, Builder&),
   for (const Variable* output : op.outputs()) result_bytes += bytes_in(output);
   work += result_bytes + terms_of(op);
   const double work_if_lazy = std::max(0.0, work - free_work_per_lazy_byte * result_bytes);
-  if (work_if_lazy > left_) return no_change;
+  if ((may_fold_lazily(op) ? work_if_lazy : work) > left_) return no_change;
 
   Replacement folded = fold(op, b);
   const Variable* first = folded.outputs.empty() ? nullptr : folded.outputs[0];
@@ -78,6 +80,12 @@ Replacement FoldingBudget::apply(Replacement (*fold)(const Operator&, Builder&),
     left_ -= work;
   }
   return folded;
+}
+
+bool may_fold_lazily(const Operator& op) {
+  int cost = 1;
+  for (const Variable* input : op.inputs()) cost += input ? input->constant()->cost() : 0;
+  return op.outputs().size() == 1 && cost <= max_lazy_cost;
 }
 
 uint64_t bytes_of_constants(const Graph& graph) {

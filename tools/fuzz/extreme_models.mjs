@@ -60,7 +60,7 @@ function nestedLoops(depth, from, to) {
   );
   const nodes = [
     node("Concat", [carried, "one"], inner, FIRST_AXIS),
-    depth === 1 ? node("Neg", [inner], next) : nestedLoops(depth - 1, "one", next),
+    depth === 1 ? node("Neg", [inner], next) : nestedLoops(depth - 1, inner, next),
   ];
   const graph = {
     inputs: untyped([trip, go, carried]),
