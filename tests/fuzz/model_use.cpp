@@ -59,7 +59,7 @@ class Feeder {
   }
 
   Tensor new_tensor(DType dtype, const Ints& shape) {
-    const Tensor tensor(dtype, shape);
+    Tensor tensor(dtype, shape);
     const TensorView view = tensor.view();
     if (dtype == DType::string) {
       for (uint32_t& handle : view.elements<uint32_t>())

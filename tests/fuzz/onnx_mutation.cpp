@@ -17,7 +17,7 @@ using Wire = protozero::pbf_wire_type;
 using Fields = std::vector<Field>;
 
 /// Thrown where a model has nothing for a change to work on.
-struct NoPlace {};
+struct NoPlace : std::exception {};
 
 template <typename Element>
 std::string bytes_of(Element value) {
@@ -129,7 +129,7 @@ class Mutator {
 
   Field new_attribute(const AttributeDef& def) {
     Fields fields = {Field::text(attribute_field::name, def.name)};
-    const auto of_type = [&](AttributeType type, size_t count, auto make_value) {
+    const auto of_type = [&](AttributeType type, size_t count, const auto& make_value) {
       fields.push_back(Field::integer(attribute_field::type, static_cast<int64_t>(type)));
       std::generate_n(std::back_inserter(fields), count, make_value);
       return Field::message(node_field::attribute, Kind::attribute, fields);
