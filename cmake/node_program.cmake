@@ -6,7 +6,9 @@ function(run_under_node target)
   target_link_options(${target} PRIVATE
     -O1 --profiling-funcs -sENVIRONMENT=node,worker -sNODERAWFS -sPROXY_TO_PTHREAD -sEXIT_RUNTIME -sSTACK_SIZE=1MB
     -sALLOW_MEMORY_GROWTH -Wno-pthreads-mem-growth)
-  target_link_options(${target} PRIVATE --pre-js=${CMAKE_CURRENT_FUNCTION_LIST_DIR}/node_environment.js)
+  set(environment ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/node_environment.js)
+  target_link_options(${target} PRIVATE --pre-js=${environment})
+  set_target_properties(${target} PROPERTIES LINK_DEPENDS ${environment})
   # The generated script is CommonJS, and the repository's package.json says otherwise.
   file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/package.json [[{ "type": "commonjs" }]])
 endfunction()
