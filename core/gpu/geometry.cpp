@@ -117,10 +117,9 @@ Attributes attention_geometry(const KernelCall& call, DescribeAttention describe
       .set("layouts", std::move(layouts))
       .set("masks", std::move(masks))
       .set("counts", ints_of({a.batch, a.past_rows, std::min(a.key_limit, a.keys.capacity)}))
-      .set("flags",
-           ints_of({a.is_prompt, a.is_causal, a.zeroes_blind_queries, a.zeroes_nan_weights, a.has_sink}))
+      .set("flags", ints_of({a.is_prompt, a.zeroes_blind_queries, a.zeroes_nan_weights, a.has_sink}))
       .set("window", a.window)
-      .set("lookahead", a.is_causal ? int64_t{0} : a.lookahead)
+      .set("lookahead", a.keys_ahead())
       .set("reals", Floats{a.scale, a.softcap, a.masks[0].penalty, a.masks[1].penalty});
 }
 

@@ -45,7 +45,7 @@ Attention::KeyRange Attention::visible_keys(size_t sequence, size_t query) const
     end = std::min(end, key_counts[sequence]);
     own_end = key_counts[sequence] - static_cast<int64_t>(queries.rows - 1 - query);
   }
-  if (is_causal || lookahead >= 0) end = std::clamp<int64_t>(own_end + (is_causal ? 0 : lookahead), 0, end);
+  if (keys_ahead() >= 0) end = std::clamp<int64_t>(own_end + keys_ahead(), 0, end);
   const int64_t begin = window < 0 ? 0 : std::clamp<int64_t>(own_end - window, 0, end);
   return {static_cast<int32_t>(begin), static_cast<int32_t>(end)};
 }

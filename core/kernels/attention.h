@@ -81,6 +81,8 @@ struct Attention {
   int64_t window = -1;
   /// How many keys a query that is not causal sees past its own. Negative for all.
   int64_t lookahead = -1;
+  /// The same for any query.
+  int64_t keys_ahead() const { return is_causal ? 0 : lookahead; }
 
   float scale = 1;
   /// If positive, products are squeezed to within this by tanh before the masks are added.

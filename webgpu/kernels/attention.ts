@@ -123,7 +123,7 @@ fn work(group: u32, thread: u32) {
 
 function attend(call: Call, node: Node, [q, k, v]: Operand[]): Dispatch {
   const [batch] = listOf(call.geometry, "counts");
-  const [, , zeroesBlind, zeroesNan, hasSink] = listOf(call.geometry, "flags");
+  const [, zeroesBlind, zeroesNan, hasSink] = listOf(call.geometry, "flags");
   const sinks = inputNamed(call, node, "head_sink");
   const isInFours = isMultipleOfFour(k.size);
   const width = v.size > THREADS ? 2 : 1;
