@@ -38,8 +38,9 @@ double terms_of(const Operator& op) {
   double largest = 0;
   double second = 0;
   for (const Variable* input : op.inputs()) {
-    second = std::max(second, std::min(largest, count_of(input)));
-    largest = std::max(largest, count_of(input));
+    const double count = count_of(input);
+    second = std::max(second, std::min(largest, count));
+    largest = std::max(largest, count);
   }
   double results = 0;
   for (const Variable* output : op.outputs()) results += count_of(output);
@@ -94,8 +95,10 @@ uint64_t bytes_of_constants(const Graph& graph) {
     const Constant* constant = graph.variable_with_id(id).constant();
     if (constant) bytes += byte_size(constant->dtype(), constant->shape());
   }
-  for (const Operator* op : graph.sorted_operators()) {
-    for (const Graph* body : op->bodies()) bytes += bytes_of_constants(*body);
+  for (size_t id = 0; id < graph.operator_ids(); ++id) {
+    const Operator& op = graph.operator_with_id(id);
+    if (op.is_removed()) continue;
+    for (const Graph* body : op.bodies()) bytes += bytes_of_constants(*body);
   }
   return bytes;
 }
