@@ -1,17 +1,9 @@
 // `npm test -- [SUITE...]` builds what the suites need and runs them.
-import { availableParallelism } from "node:os";
-import { compile, configure, WASM_PRESETS } from "./build/cmake.mjs";
+import { compile, configure, runGoogleTest, WASM_PRESETS } from "./build/cmake.mjs";
 import { checkSize } from "./build/size_check.mjs";
 import { runChecks } from "./lint/checks.mjs";
 import { buildOnce, runNodeTests } from "./node_tests.mjs";
 import { ensureChromium, ensureModernNode, ensureSoftwareVulkan, run, runTool } from "./setup/index.mjs";
-
-/** @param {string} preset */
-async function runGoogleTest(preset) {
-  await configure(preset, { tests: true });
-  await compile(preset, "firecrest_tests");
-  await run("ctest", ["--preset", preset, "--parallel", String(availableParallelism())]);
-}
 
 /**
  * @param {string} node

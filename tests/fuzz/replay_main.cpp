@@ -1,4 +1,4 @@
-// firecrest_replay TARGET FOLDER [MUTANTS SEED SCRATCH]: tries each file in the folder, and then so many
+// firecrest_replay TARGET FOLDER [MUTANTS SEED SCRATCH]: tries each file in the folder, or else so many
 // mutants of them, for builds that have no libFuzzer. Each mutant is first written to SCRATCH, which outlasts
 // a crash.
 #include <algorithm>

@@ -1,4 +1,5 @@
 // Driving the CMake presets.
+import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { ensureCMake, repositoryRoot, run, runToStderr, withLock } from "../setup/index.mjs";
 
@@ -28,6 +29,13 @@ export async function compile(preset, target) {
   await inBuildFolder(preset, () =>
     runToStderr("cmake", ["--build", "--preset", preset, "--target", target]),
   );
+}
+
+/** @param {string} preset */
+export async function runGoogleTest(preset) {
+  await configure(preset, { tests: true });
+  await compile(preset, "firecrest_tests");
+  await run("ctest", ["--preset", preset, "--parallel", String(availableParallelism())]);
 }
 
 /**

@@ -1,9 +1,8 @@
 // `npm run fuzz` looks for files that crash or hang the core.
 import { mkdirSync } from "node:fs";
-import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { buildFolder, compile, configure } from "../build/cmake.mjs";
+import { buildFolder, compile, configure, runGoogleTest } from "../build/cmake.mjs";
 import { build } from "../build/index.mjs";
 import { runChecks } from "../lint/checks.mjs";
 import { ensureModernNode, repositoryRoot, run, runTool } from "../setup/index.mjs";
@@ -57,9 +56,8 @@ async function runLibFuzzer(format, seconds) {
  */
 async function runKernels(seconds) {
   const preset = "wasm-sanitize";
-  await configure(preset, { tests: true });
-  for (const target of ["firecrest_tests", "firecrest_replay"]) await compile(preset, target);
-  await run("ctest", ["--preset", preset, "--parallel", String(availableParallelism())]);
+  await runGoogleTest(preset);
+  await compile(preset, "firecrest_replay");
 
   const node = await ensureModernNode();
   const replay = join(buildFolder(preset), "tests/fuzz/firecrest_replay.js");
