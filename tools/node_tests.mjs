@@ -1,5 +1,6 @@
 // Runs files under tests/ with Node's test runner.
 import { readdirSync } from "node:fs";
+import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { build } from "./build/index.mjs";
 import { outputOf, repositoryRoot, run } from "./setup/index.mjs";
@@ -20,5 +21,7 @@ export async function runNodeTests(node, pattern, env) {
   if (files.length === 0) throw new Error(`No file under tests/ matches ${pattern}.`);
   await buildOnce();
   console.log(`Node ${outputOf(node, ["--version"])}`);
-  await run(node, ["--test", "--test-reporter=spec", ...files.sort()], { env });
+  // By default the runner keeps a core for itself, which on two cores is half of them.
+  const concurrency = `--test-concurrency=${availableParallelism()}`;
+  await run(node, ["--test", "--test-reporter=spec", concurrency, ...files.sort()], { env });
 }

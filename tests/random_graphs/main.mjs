@@ -2,7 +2,13 @@
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { leastDevice } from "../../tools/conformance/device.mjs";
-import { ensureModernNode, ensureSoftwareVulkan, run, runTool } from "../../tools/setup/index.mjs";
+import {
+  ensureModernNode,
+  ensureSoftwareVulkan,
+  QUICK_SHADER_COMPILING,
+  run,
+  runTool,
+} from "../../tools/setup/index.mjs";
 import { checkSeeds, cpuTargets, gpuTarget } from "./support/check.mjs";
 
 const USAGE = `npm run fuzz:graphs -- [COUNT] [FIRST_SEED] [--on baseline|relaxed|webgpu]...
@@ -18,6 +24,8 @@ const PLATFORMS = ["baseline", "relaxed", "webgpu"];
 const GRAPHS_PER_ROUND = 500;
 
 async function checkHere(platform, first, count) {
+  // Dawn polls for its events through this function, which would keep a core busy while shaders compile.
+  if (platform === "webgpu") globalThis.setImmediate = (poll) => setTimeout(poll, 1);
   let [failures, boundUsed] = [0, 0];
   for (let done = 0; done < count; ) {
     const round = { first: first + done, count: Math.min(GRAPHS_PER_ROUND, count - done) };
@@ -38,7 +46,7 @@ async function checkHere(platform, first, count) {
 
 async function checkInChild(platform, first, count) {
   const node = platform === "baseline" ? process.execPath : await ensureModernNode();
-  const env = platform === "webgpu" ? await ensureSoftwareVulkan() : {};
+  const env = platform === "webgpu" ? { ...(await ensureSoftwareVulkan()), ...QUICK_SHADER_COMPILING } : {};
   await run(node, [fileURLToPath(import.meta.url), `${count}`, `${first}`, "--on", platform, "--here"], {
     env,
   });

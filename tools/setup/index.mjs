@@ -9,4 +9,4 @@ export { ensureNpmProject } from "./npm_project.mjs";
 export { ensurePackages } from "./packages.mjs";
 export { outputOf, run, runTool, runToStderr } from "./programs.mjs";
 export { ensurePython } from "./python.mjs";
-export { ensureSoftwareVulkan } from "./vulkan.mjs";
+export { ensureSoftwareVulkan, QUICK_SHADER_COMPILING } from "./vulkan.mjs";

@@ -6,6 +6,13 @@ import { installOnce } from "./install.mjs";
 
 const MESA_VERSION = "26.2.3";
 
+/** Variables that trade the speed of shaders for that of compiling them, which is all of a small model's time. */
+export const QUICK_SHADER_COMPILING = {
+  GALLIVM_PERF: "nopt",
+  LP_NATIVE_VECTOR_WIDTH: "128",
+  LP_NUM_THREADS: "0",
+};
+
 /** Returns the variables that make a new process use it. */
 export async function ensureSoftwareVulkan() {
   const prefix = await installOnce(`lavapipe-${MESA_VERSION}`, (folder) =>
