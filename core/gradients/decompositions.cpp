@@ -1,5 +1,6 @@
 // Operators that have a kernel, and are spelled in simpler ones only to be differentiated.
 
+#include <algorithm>
 #include <cfloat>
 #include <cmath>
 
@@ -155,11 +156,14 @@ Replacement attention(const Operator& op, Builder& b) {
     first = ends - heads.queries.size(2);
   }
   if (attributes.flag("is_causal")) add(heads.causal_bias(first));
-  if (const int64_t right = attributes.integer("right_window_size"); right >= 0)
-    add(heads.causal_bias(first + static_cast<double>(right)));
-  if (const int64_t left = attributes.integer("left_window_size"); left >= 0) {
+  // Any longer window sees every key, and would wrap.
+  const auto reach = [&](std::string_view side) {
+    return static_cast<double>(std::min<int64_t>(attributes.integer(side), 1 << 30));
+  };
+  if (const double right = reach("right_window_size"); right >= 0) add(heads.causal_bias(first + right));
+  if (const double left = reach("left_window_size"); left >= 0) {
     const Value own = range(heads.queries.size(2)).unsqueeze(1) + first;
-    add(Heads::hiding_unless(own <= heads.key_numbers + static_cast<double>(left)));
+    add(Heads::hiding_unless(own <= heads.key_numbers + left));
   }
   if (!bias) return heads.give(heads.weigh(scores));
   // A query that sees no key gives zeros.

@@ -361,6 +361,21 @@ TEST(GradientRules, Attention) {
   });
 }
 
+TEST(GradientRules, AttentionWithinAWindow) {
+  const auto head = [](int64_t tokens) { return singles({1, 1, tokens, 2}); };
+  const auto window = [](int64_t left, int64_t right) {
+    return Attributes{{"left_window_size", left}, {"right_window_size", right}};
+  };
+  expect_gradients({
+      {"Attention", {head(3), head(4), head(4)}, window(0, 1)},
+      // The last query sees no key.
+      {"Attention", {head(4), head(2), head(2)}, window(1, -1)},
+      {"Attention", {head(2), head(2), head(2), {}, head(2), head(2)}, window(1, 1).set("is_causal", 1), 3},
+      {"Attention", {head(3), head(4), head(4), {}, {}, {}, int64s(Ints{2})}, window(-1, 0)},
+      {"Attention", {head(3), head(4), head(4)}, window(INT64_MAX, INT64_MAX)},
+  });
+}
+
 TEST(GradientRules, FormsWithoutAGradientAreRefused) {
   EXPECT_EQ(refusal_of({"ScatterND", {reals({3}), int64s({1, 1}, {0}), reals({1})}, {{"reduction", "mul"}}}),
             "ScatterND node: It has no gradient with the reduction \"mul\".");
