@@ -2,21 +2,11 @@
 
 #include <algorithm>
 
+#include "core/passes/graph_totals.h"
 #include "core/passes/premises.h"
 
 namespace firecrest {
 namespace {
-
-/// A rule may bring a body's operators into the graph.
-size_t operators_with_bodies(const Graph& graph) {
-  size_t count = graph.operator_count();
-  for (size_t id = 0; id < graph.operator_ids(); ++id) {
-    const Operator& op = graph.operator_with_id(id);
-    if (op.is_removed()) continue;
-    for (const Graph* body : op.bodies()) count += operators_with_bodies(*body);
-  }
-  return count;
-}
 
 class Driver final : private GraphListener {
  public:
@@ -28,7 +18,8 @@ class Driver final : private GraphListener {
 
   size_t run(std::span<const Rule> rules) {
     // Far more than any real graph takes, so that rules which undo each other give an error and not a hang.
-    const size_t budget = 1000 + 100 * operators_with_bodies(graph_);
+    // Bodies count, since a rule may bring their operators into the graph.
+    const size_t budget = 1000 + 100 * static_cast<size_t>(count_operators(graph_));
     size_t rewrites = 0;
     while (!worklist_.empty() && !count_.is_spent()) {
       Operator& op = *worklist_.back();

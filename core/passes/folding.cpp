@@ -137,7 +137,7 @@ Replacement fold_now(const Operator& op, const Operands& operands, Builder& b) {
   return constants;
 }
 
-int64_t bytes_of_constants(const Replacement& folded) {
+int64_t bytes_of_results(const Replacement& folded) {
   int64_t bytes = 0;
   for (const Variable* value : folded.outputs) {
     if (value) bytes += static_cast<int64_t>(byte_size(value->dtype(), value->constant()->shape()));
@@ -179,7 +179,7 @@ Replacement fold_constants(const Operator& op, Builder& b) {
   if (def.has_shapes_from_running) {
     if (input_bytes > max_late_input_bytes) return no_change;
     const Replacement folded = fold_now(op, operands, b);
-    return std::cmp_greater(bytes_of_constants(folded), input_bytes + max_growth_bytes) ? no_change : folded;
+    return std::cmp_greater(bytes_of_results(folded), input_bytes + max_growth_bytes) ? no_change : folded;
   }
   uint64_t output_bytes = 0;
   for (const Variable* output : op.outputs()) {
@@ -221,7 +221,7 @@ Replacement fold_constants_without_growth(const Operator& op, Builder& b) {
   }
   if (op.def().has_shapes_from_running) {
     const Replacement folded = fold_constants(op, b);
-    return growth + bytes_of_constants(folded) > max_file_growth_bytes ? no_change : folded;
+    return growth + bytes_of_results(folded) > max_file_growth_bytes ? no_change : folded;
   }
   for (const Variable* output : op.outputs()) {
     const std::optional<Ints> shape =

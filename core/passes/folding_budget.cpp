@@ -89,18 +89,4 @@ bool may_fold_lazily(const Operator& op) {
   return op.outputs().size() == 1 && cost <= max_lazy_cost;
 }
 
-uint64_t bytes_of_constants(const Graph& graph) {
-  uint64_t bytes = 0;
-  for (size_t id = 0; id < graph.variable_ids(); ++id) {
-    const Constant* constant = graph.variable_with_id(id).constant();
-    if (constant) bytes += byte_size(constant->dtype(), constant->shape());
-  }
-  for (size_t id = 0; id < graph.operator_ids(); ++id) {
-    const Operator& op = graph.operator_with_id(id);
-    if (op.is_removed()) continue;
-    for (const Graph* body : op.bodies()) bytes += bytes_of_constants(*body);
-  }
-  return bytes;
-}
-
 }  // namespace firecrest

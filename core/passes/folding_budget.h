@@ -32,7 +32,4 @@ class FoldingBudget {
 /// For an operator on constants: whether its result can wait until it is loaded.
 bool may_fold_lazily(const Operator& op);
 
-/// In its bodies too.
-uint64_t bytes_of_constants(const Graph& graph);
-
 }  // namespace firecrest

@@ -7,6 +7,7 @@
 #include "core/passes/block_weights.h"
 #include "core/passes/dequantized.h"
 #include "core/passes/folding_budget.h"
+#include "core/passes/graph_totals.h"
 #include "core/passes/layout.h"
 #include "core/passes/merging.h"
 #include "core/passes/rules.h"

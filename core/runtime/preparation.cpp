@@ -4,6 +4,7 @@
 
 #include "core/passes/activate_layers.h"
 #include "core/passes/driver.h"
+#include "core/passes/graph_totals.h"
 #include "core/passes/pipeline.h"
 #include "core/plan/plan.h"
 
@@ -50,11 +51,7 @@ void let_go(Variable& value) {
 
 /// Packing weights until the memory is full would take many seconds, and perhaps a whole download.
 void check_weights_fit(const Graph& graph) {
-  uint64_t bytes = 0;
-  for (size_t id = 0; id < graph.variable_ids(); ++id) {
-    const Variable& value = graph.variable_with_id(id);
-    if (value.constant() && value.is_read()) bytes += byte_size(value.dtype(), value.constant()->shape());
-  }
+  const uint64_t bytes = bytes_of_constants(graph);
   if (bytes <= uint64_t{4} << 30) return;
   fail(ErrorCode::out_of_memory, {"The weights come to ", bytes >> 20,
                                   " MiB, and a model has at most 4 GiB. Quantise it, or use WebGPU."});

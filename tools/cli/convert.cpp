@@ -5,6 +5,7 @@
 
 #include "core/format/save.h"
 #include "core/graph/copy.h"
+#include "core/passes/graph_totals.h"
 #include "core/passes/pipeline.h"
 #include "tools/cli/inspection.h"
 #include "tools/cli/measures.h"

@@ -71,12 +71,6 @@ void visit_operators(const Graph& graph, Visit visit) {
 
 }  // namespace
 
-uint64_t count_operators(const Graph& graph) {
-  uint64_t count = 0;
-  visit_operators(graph, [&](const Operator&, bool) { ++count; });
-  return count;
-}
-
 uint64_t estimate_working_bytes(const Graph& graph) {
   return estimate_memory(graph, make_plan(graph)).working_bytes;
 }

@@ -6,9 +6,6 @@
 
 namespace firecrest::cli {
 
-/// In bodies too.
-uint64_t count_operators(const Graph& graph);
-
 /// The plan's estimate for the values between operators.
 uint64_t estimate_working_bytes(const Graph& graph);
 
