@@ -5,6 +5,7 @@
 #include "core/gradients/rules.h"
 #include "core/graph/copy.h"
 #include "core/graph/output_type.h"
+#include "core/passes/size_check.h"
 
 namespace firecrest {
 namespace {
@@ -65,10 +66,8 @@ Value checked_like(Value value, const Value& like) {
   if (!value->shape() || !like->shape()) return value.reshape_like(like);
   for (int64_t axis = 0; axis < like.rank(); ++axis) {
     if (value.dims()[axis] == like.dims()[axis]) continue;
-    // A Reshape would compare only the numbers of elements, and the passes would remove a Split into one.
     Builder& b = value.builder();
-    const Value parts = list({like.size(axis), like.ints({0})});
-    value = {b, b.add_with_outputs("Split", {value.get(), parts.get()}, {{"axis", axis}}, {true, true})[0]};
+    value = {b, &with_checked_size(*value.get(), axis, *like.size(axis).get(), b)};
   }
   return value;
 }

@@ -1,7 +1,7 @@
 #include "core/passes/include_graph.h"
 
 #include "core/graph/copy.h"
-#include "core/ops/builder.h"
+#include "core/passes/size_check.h"
 
 namespace firecrest {
 namespace {
@@ -14,9 +14,7 @@ Variable& with_sizes_of(const Variable& input, Variable& given, Graph& graph) {
   for (int64_t axis = 0; axis < std::ssize(*input.shape()); ++axis) {
     const Dim size = (*input.shape())[axis];
     if (!size.is_static() || size == (*given.shape())[axis]) continue;
-    // The passes would remove a Split into one part.
-    checked =
-        b.add_with_outputs("Split", {checked, &b.ints({size.value(), 0})}, {{"axis", axis}}, {true, true})[0];
+    checked = &with_checked_size(*checked, axis, b.ints({size.value()}), b);
   }
   return *checked;
 }
