@@ -1,6 +1,6 @@
 #include "core/format/graph_export.h"
 
-#include <map>
+#include <unordered_map>
 
 #include "core/graph/output_type.h"
 #include "core/onnx/lowest_opset.h"
@@ -179,28 +179,20 @@ class ScopeWriter {
   std::vector<std::pair<const Variable*, std::string>> aliases_;
 };
 
-void collect_custom_domains(const Graph& graph, std::map<std::string_view, int>& versions) {
-  for (const Operator* op : graph.sorted_operators()) {
-    for (const Graph* body : op->bodies()) collect_custom_domains(*body, versions);
-    const OpDef& def = op->def();
-    if (def.domain != firecrest_domain && !find_domain(def.domain))
-      versions[def.domain] = std::max(versions[def.domain], def.since_opset);
-  }
-}
-
 }  // namespace
 
 onnx::Message export_header(const Graph& graph, Dialect dialect) {
   const bool is_native = dialect == Dialect::native;
-  Message header = encode_model_header(is_native ? newest_opset : lowest_opset(graph));
+  const OpsetsByDomain lowest = lowest_opsets(graph);
+  Message header = encode_model_header(is_native ? newest_opset : lowest.at(""));
   for (const KnownDomain& domain : known_domains) {
-    const int64_t lowest = domain.name.empty() ? 0 : lowest_opset(graph, domain.name);
-    if (lowest > 0) add_opset_import(header, domain.name, is_native ? domain.newest_opset : lowest);
+    if (domain.name.empty() || !lowest.contains(domain.name)) continue;
+    add_opset_import(header, domain.name, is_native ? domain.newest_opset : lowest.at(domain.name));
   }
   if (is_native) add_opset_import(header, firecrest_domain, firecrest_domain_version);
-  std::map<std::string_view, int> custom_domains;
-  collect_custom_domains(graph, custom_domains);
-  for (const auto& [domain, version] : custom_domains) add_opset_import(header, domain, version);
+  for (const auto& [domain, version] : lowest) {
+    if (domain != firecrest_domain && !find_domain(domain)) add_opset_import(header, domain, version);
+  }
   return header;
 }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "core/ops/registry.h"
+
 namespace firecrest::onnx {
 namespace {
 
@@ -164,6 +166,31 @@ int lowest_opset_of(const Variable& value, bool is_in_cast) {
   return opset;
 }
 
+void raise_opsets(const Graph& graph, OpsetsByDomain& opsets) {
+  int64_t& standard = opsets[""];
+  const auto need_dtype = [&](const Variable* value, bool is_only_moved) {
+    if (value) standard = std::max<int64_t>(standard, lowest_opset_of(*value, is_only_moved));
+  };
+  for (const Variable* input : graph.inputs()) need_dtype(input, true);
+  // Writing an output can take an Identity.
+  for (const GraphOutput& output : graph.outputs()) need_dtype(output.variable, true);
+  for (const Operator* op : graph.sorted_operators()) {
+    for (const Graph* body : op->bodies()) raise_opsets(*body, opsets);
+    const OpDef& def = op->def();
+    int64_t& opset = opsets[def.domain];
+    opset = std::max<int64_t>(opset, def.since_opset);
+    // A custom operator's name may start like a family's, whose attributes it lacks.
+    const bool is_built_in = find_operator(def.domain, def.name) != nullptr;
+    for (const Feature& feature : features) {
+      if (is_built_in && feature.since > opset && uses(*op, feature)) opset = feature.since;
+    }
+    if (!def.domain.empty()) continue;
+    for (const std::span<Variable* const> values : {op->inputs(), op->outputs()}) {
+      for (const Variable* value : values) need_dtype(value, op->is("Cast"));
+    }
+  }
+}
+
 }  // namespace
 
 bool is_at_default(const Operator& op, std::string_view attribute) {
@@ -180,27 +207,10 @@ bool is_at_default(const Operator& op, std::string_view attribute) {
   return real && std::bit_cast<uint32_t>(*real) == std::bit_cast<uint32_t>(std::get<float>(fallback));
 }
 
-int64_t lowest_opset(const Graph& graph, std::string_view domain) {
-  int64_t opset = domain.empty() ? oldest_written : 0;
-  const auto need = [&](int64_t version) { opset = std::max(opset, version); };
-  const auto need_dtype = [&](const Variable* value, bool is_only_moved) {
-    if (value && domain.empty()) need(lowest_opset_of(*value, is_only_moved));
-  };
-  for (const Variable* input : graph.inputs()) need_dtype(input, true);
-  // Writing an output can take an Identity.
-  for (const GraphOutput& output : graph.outputs()) need_dtype(output.variable, true);
-  for (const Operator* op : graph.sorted_operators()) {
-    for (const Graph* body : op->bodies()) need(lowest_opset(*body, domain));
-    if (op->def().domain != domain) continue;
-    need(op->def().since_opset);
-    for (const Feature& feature : features) {
-      if (feature.since > opset && uses(*op, feature)) need(feature.since);
-    }
-    for (const std::span<Variable* const> values : {op->inputs(), op->outputs()}) {
-      for (const Variable* value : values) need_dtype(value, op->is("Cast"));
-    }
-  }
-  return opset;
+OpsetsByDomain lowest_opsets(const Graph& graph) {
+  OpsetsByDomain opsets = {{"", oldest_written}};
+  raise_opsets(graph, opsets);
+  return opsets;
 }
 
 }  // namespace firecrest::onnx

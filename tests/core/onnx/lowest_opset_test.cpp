@@ -5,7 +5,9 @@
 namespace firecrest::test {
 namespace {
 
-int64_t opset_for(const OperatorCase& test_case) { return onnx::lowest_opset(graph_of(test_case, true)); }
+int64_t opset_for(const OperatorCase& test_case) {
+  return onnx::lowest_opsets(graph_of(test_case, true)).at("");
+}
 
 Tensor image(DType dtype = DType::float32) { return Random().tensor({1, 1, 5, 5}, dtype, 0, 1); }
 
@@ -40,6 +42,21 @@ TEST(LowestOpset, APoolThatMayDropItsLastWindowRaisesIt) {
   Attributes pool = {{"kernel_shape", Ints{2, 2}}, {"strides", Ints{2, 2}}, {"ceil_mode", int64_t{1}}};
   EXPECT_EQ(opset_for({"MaxPool", {image()}, pool}), 13);
   EXPECT_EQ(opset_for({"MaxPool", {image()}, pool.set("pads", Ints{1, 1, 1, 1})}), 22);
+}
+
+TEST(LowestOpset, EachDomainInUseHasItsOwn) {
+  OpDef custom("ReduceOdd", "Has none of the attributes of a reduction.");
+  custom.in_domain("example")
+      .since(3)
+      .input("x", DType::float32)
+      .output("y", DType::float32)
+      .infer([](Inference&) {});
+  Graph graph;
+  Variable& x = input(graph, {2});
+  graph.add_output("y", Builder(graph).add("com.microsoft.BiasGelu", {&x, &x}));
+  graph.add_output("z", graph.add_operator(custom, {&x}).output());
+  EXPECT_EQ(onnx::lowest_opsets(graph),
+            (onnx::OpsetsByDomain{{"", 13}, {"com.microsoft", 1}, {"example", 3}}));
 }
 
 }  // namespace
