@@ -6,37 +6,16 @@
 namespace firecrest {
 namespace {
 
-constexpr size_t lives_on = SIZE_MAX;
-
 class SlotAssigner {
  public:
-  SlotAssigner(const Graph& graph, Plan& plan) : plan_(plan), last_read_(graph.variable_ids(), lives_on) {
+  SlotAssigner(const Graph& graph, Plan& plan) : plan_(plan), last_read_(find_last_reads(graph, plan)) {
     plan.slots.assign(graph.variable_ids(), Plan::no_slot);
     for (const Variable* input : graph.inputs()) plan.slots[input->id()] = new_slot();
-    find_last_reads(graph);
     for (size_t position = 0; position < plan.order.size(); ++position) place(position);
     plan.slot_count = sizes_.size();
   }
 
  private:
-  /// Only results of steps ever die. Feeds and shape arithmetic are written before the steps that precede
-  /// their readers, and the latter is kept from run to run.
-  void find_last_reads(const Graph& graph) {
-    for (size_t position = 0; position < plan_.order.size(); ++position) {
-      const auto [op, role, destroyed] = plan_.order[position];
-      for (size_t index = 0; index < op->inputs().size(); ++index) {
-        if (!reads_bytes(*op, index)) continue;
-        size_t& last = last_read_[plan_.root_of(op->input(index)).id()];
-        if (last != lives_on) last = position;
-      }
-      for (const Variable* output : op->outputs()) {
-        if (output && role == Role::step) last_read_[output->id()] = position;
-      }
-    }
-    for (const GraphOutput& output : graph.outputs())
-      last_read_[plan_.root_of(*output.variable).id()] = lives_on;
-  }
-
   void place(size_t position) {
     const auto [op, role, destroyed] = plan_.order[position];
     for (const Variable* output : op->outputs()) {
@@ -89,6 +68,24 @@ class SlotAssigner {
 };
 
 }  // namespace
+
+std::vector<size_t> find_last_reads(const Graph& graph, const Plan& plan) {
+  std::vector<size_t> last_reads(graph.variable_ids(), lives_on);
+  for (size_t position = 0; position < plan.order.size(); ++position) {
+    const auto [op, role, destroyed] = plan.order[position];
+    for (size_t index = 0; index < op->inputs().size(); ++index) {
+      if (!reads_bytes(*op, index)) continue;
+      size_t& last = last_reads[plan.root_of(op->input(index)).id()];
+      if (last != lives_on) last = position;
+    }
+    for (const Variable* output : op->outputs()) {
+      if (output && role == Role::step) last_reads[output->id()] = position;
+    }
+  }
+  for (const GraphOutput& output : graph.outputs())
+    last_reads[plan.root_of(*output.variable).id()] = lives_on;
+  return last_reads;
+}
 
 void assign_slots(const Graph& graph, Plan& plan) { SlotAssigner(graph, plan); }
 

@@ -20,24 +20,22 @@ std::vector<Lifetime> find_lifetimes(const Graph& graph, const Plan& plan, size_
   const size_t last_step = std::max<size_t>(step_count, 1) - 1;
   // Feeds and shape arithmetic have slots of their own throughout.
   std::vector<Lifetime> lifetimes(graph.variable_ids(), {0, last_step});
-  std::vector<bool> is_result_of_step(graph.variable_ids());
-  size_t position = 0;
-  for (const auto [op, role, destroyed] : plan.order) {
-    if (role != Role::step) continue;
-    for (size_t index = 0; index < op->inputs().size(); ++index) {
-      if (!reads_bytes(*op, index)) continue;
-      const size_t root = plan.root_of(op->input(index)).id();
-      if (is_result_of_step[root]) lifetimes[root].last = position;
+  // By position in the plan: the latest step that has run by then.
+  std::vector<size_t> steps;
+  size_t count = 0;
+  for (const PlannedOperator& planned : plan.order) {
+    if (planned.role == Role::step) {
+      for (const Variable* output : planned.op->outputs()) {
+        if (output) lifetimes[output->id()].first = count;
+      }
+      ++count;
     }
-    for (const Variable* output : op->outputs()) {
-      if (!output) continue;
-      lifetimes[output->id()] = {position, position};
-      is_result_of_step[output->id()] = true;
-    }
-    ++position;
+    steps.push_back(std::max<size_t>(count, 1) - 1);
   }
-  for (const GraphOutput& output : graph.outputs())
-    lifetimes[plan.root_of(*output.variable).id()].last = last_step;
+  const std::vector<size_t> last_reads = find_last_reads(graph, plan);
+  for (size_t id = 0; id < lifetimes.size(); ++id) {
+    if (last_reads[id] != lives_on) lifetimes[id].last = steps[last_reads[id]];
+  }
   return lifetimes;
 }
 
