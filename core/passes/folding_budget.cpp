@@ -28,11 +28,10 @@ double bytes_in(const Variable* value) {
   return value ? count_of(value) * static_cast<double>(bits_of(value->dtype())) / 8 : 0;
 }
 
-/// A bound, for the operators whose work can outgrow their operands and results.
+/// An upper bound.
 double terms_of(const Operator& op) {
-  const auto is_among = [&](std::initializer_list<std::string_view> parts) {
-    return std::ranges::any_of(parts,
-                               [&](auto part) { return op.type().find(part) != std::string_view::npos; });
+  const auto is_among = [&](std::span<const std::string_view> types) {
+    return std::ranges::find(types, op.type()) != types.end();
   };
   // The two largest, so that scales and biases count for nothing.
   double largest = 0;
@@ -45,11 +44,8 @@ double terms_of(const Operator& op) {
   double results = 0;
   for (const Variable* output : op.outputs()) results += count_of(output);
 
-  if (is_among({"MatMul", "Gemm"}) || op.is("Linear")) return std::sqrt(largest * second * results);
-  if (!is_among({"Conv", "Pool", "Attention", "LSTM", "GRU", "RNN", "DFT", "STFT", "Det", "Einsum", "LRN",
-                 "Roi", "Suppression", "Resize", "Tree", "SVM", "TfIdf"}))
-    return 0;
-  return std::max(largest, results) * largest;
+  if (is_among(matrix_products)) return std::sqrt(largest * second * results);
+  return is_among(quadratic_operators) ? std::max(largest, results) * largest : 0;
 }
 
 }  // namespace

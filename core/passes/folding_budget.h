@@ -7,6 +7,41 @@
 
 namespace firecrest {
 
+// The operators whose work can outgrow their operands and results. Those that only have a decomposition are
+// not folded whole, and need no entry.
+
+/// Their terms are the root of the product of their two operands' sizes and the result's.
+inline constexpr std::string_view matrix_products[] = {"MatMul", "MatMulInteger", "Gemm",
+                                                       "com.microsoft.MatMulNBits"};
+
+/// Each of their elements may meet all others.
+inline constexpr std::string_view quadratic_operators[] = {"Conv",
+                                                           "ConvInteger",
+                                                           "ConvTranspose",
+                                                           "DeformConv",
+                                                           "AveragePool",
+                                                           "MaxPool",
+                                                           "MaxRoiPool",
+                                                           "RoiAlign",
+                                                           "LRN",
+                                                           "Resize",
+                                                           "NonMaxSuppression",
+                                                           "Attention",
+                                                           "com.microsoft.GroupQueryAttention",
+                                                           "com.microsoft.MultiHeadAttention",
+                                                           "LSTM",
+                                                           "GRU",
+                                                           "RNN",
+                                                           "DFT",
+                                                           "STFT",
+                                                           "Det",
+                                                           "Einsum",
+                                                           "TreeEnsemble",
+                                                           "TreeEnsembleRegressor",
+                                                           "SVMClassifier",
+                                                           "SVMRegressor",
+                                                           "TfIdfVectorizer"};
+
 /// Bounds the work of folding, in bytes moved plus terms summed. A few bytes of a file can describe hours of
 /// work, and a load cannot be aborted as a run can. What does not fit is left to the run.
 class FoldingBudget {

@@ -1,5 +1,7 @@
 #include <gmock/gmock.h>
 
+#include "core/ops/registry.h"
+#include "core/passes/folding_budget.h"
 #include "tests/core/passes/rewriting.h"
 
 namespace firecrest::test {
@@ -109,6 +111,13 @@ TEST(Folding, ACostlyOperatorOnConstantsIsLeftToTheRun) {
   };
   EXPECT_EQ(convolved(8), "");
   EXPECT_THAT(convolved(500), testing::HasSubstr("Conv"));
+}
+
+TEST(Folding, EachCostlyOperatorIsInTheRegistryAndCanBeFolded) {
+  for (const std::string_view type : matrix_products)
+    EXPECT_TRUE(operator_named(type).reference_kernel != nullptr) << type;
+  for (const std::string_view type : quadratic_operators)
+    EXPECT_TRUE(operator_named(type).reference_kernel != nullptr) << type;
 }
 
 TEST(Folding, ALowRankProductOfWeightsIsFolded) {
