@@ -5,6 +5,7 @@
 #include "core/passes/driver.h"
 #include "core/passes/premises.h"
 #include "core/passes/rules.h"
+#include "core/passes/symbols_in_use.h"
 
 namespace firecrest::rules {
 namespace {
@@ -108,23 +109,10 @@ Replacement if_possible(const std::function<Replacement()>& rewrite) {
   }
 }
 
-void add_symbols(Dim size, Dims& symbols) {
-  if (size.kind() == DimKind::symbol && std::ranges::find(symbols, size) == symbols.end())
-    symbols.push_back(size);
-  for (const Dim operand : size.operands()) add_symbols(operand, symbols);
-}
-
-/// The symbols that a run of the graph evaluates. An input that has one is needed even if nothing reads it.
 Dims symbols_in_use(const Graph& graph) {
   Dims symbols;
-  for (const Operator* op : graph.sorted_operators()) {
-    if (!op->is("Sizes")) continue;
-    for (const Dim size : op->attributes().dims("values")) add_symbols(size, symbols);
-  }
-  for (const ReshapePremise& premise : graph.premises()) {
-    add_symbols(premise.size, symbols);
-    add_symbols(premise.copied_if_zero, symbols);
-  }
+  for (const Operator* op : graph.sorted_operators()) add_symbols_of(*op, symbols);
+  add_symbols_of_premises(graph, symbols);
   return symbols;
 }
 

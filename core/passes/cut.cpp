@@ -5,6 +5,7 @@
 
 #include "core/graph/copy.h"
 #include "core/passes/near_names.h"
+#include "core/passes/symbols_in_use.h"
 
 namespace firecrest {
 namespace {
@@ -44,11 +45,6 @@ class NamedValues {
   std::unordered_map<std::string_view, GraphOutput> values_;
 };
 
-void collect_symbols(Dim size, Dims& symbols) {
-  if (size.kind() == DimKind::symbol && std::ranges::count(symbols, size) == 0) symbols.push_back(size);
-  for (const Dim operand : size.operands()) collect_symbols(operand, symbols);
-}
-
 /// What the outputs depend on, as far back as the new inputs.
 struct Dependencies {
   Dependencies(const Graph& graph, std::span<const GraphOutput> inputs, std::span<const GraphOutput> outputs)
@@ -63,21 +59,14 @@ struct Dependencies {
     for (auto op = sorted.rbegin(); op != sorted.rend(); ++op) {
       if (std::ranges::any_of((*op)->outputs(), is_computed)) add(**op);
     }
-    for (const ReshapePremise& premise : graph.premises()) {
-      collect_symbols(premise.size, symbols);
-      collect_symbols(premise.copied_if_zero, symbols);
-    }
+    add_symbols_of_premises(graph, symbols);
   }
 
   void add(const Operator& op) {
     for (const Variable* input : op.inputs()) {
       if (input) is_read[input->id()] = true;
     }
-    for (const auto& [name, value] : op.attributes()) {
-      if (const Dims* sizes = std::get_if<Dims>(&value)) {
-        for (const Dim size : *sizes) collect_symbols(size, symbols);
-      }
-    }
+    add_symbols_of(op, symbols);
   }
 
   /// Tells whether the value's shape has a symbol that no earlier one has supplied.
@@ -89,7 +78,7 @@ struct Dependencies {
 
   /// By variable id.
   std::vector<bool> is_read;
-  /// An optimised graph holds expressions over its inputs' sizes, and no longer reads the inputs for them.
+  /// Those that a run evaluates, and that no input has supplied yet.
   Dims symbols;
 };
 
