@@ -7,7 +7,6 @@
 
 #include "core/base/convert.h"
 #include "core/onnx/old_forms.h"
-#include "core/onnx/vision_upgrades.h"
 #include "core/shape/shape.h"
 
 namespace firecrest::onnx {
@@ -191,6 +190,30 @@ void ignore_negative_indices(Draft& draft) {
 void widen_small_floats(Draft& draft) {
   if (dtypes::float8s.contains(draft.input(0).dtype()))
     draft.inputs[0] = &cast(draft, draft.input(0), DType::float32);
+}
+
+// output_sequence only said whether Y might be left out.
+void drop_output_sequence(Draft& draft) { draft.attributes.erase("output_sequence"); }
+
+void top_k_count_to_input(Draft& draft) {
+  if (const std::optional<int64_t> count = draft.take_integer("k"))
+    draft.add_input(1, draft.builder().ints({*count}));
+}
+
+void roi_align_without_half_pixel(Draft& draft) {
+  if (!draft.attributes.has("coordinate_transformation_mode"))
+    draft.attributes.set("coordinate_transformation_mode", "output_half_pixel");
+}
+
+// The modes were bilinear and bicubic.
+void grid_sample_modes_of_any_rank(Draft& draft) {
+  const auto* mode = std::get_if<std::string>(draft.attributes.find("mode"));
+  if (mode && mode->starts_with("bi")) draft.attributes.set("mode", mode->substr(2));
+}
+
+void dft_axis_to_input(Draft& draft) {
+  const int64_t axis = draft.take_integer("axis").value_or(1);
+  draft.add_input(2, draft.builder().scalar(static_cast<double>(axis), DType::int64));
 }
 
 struct Upgrade {
