@@ -35,8 +35,7 @@ void align_second_input(Draft& draft, int64_t axis) {
   Ints new_axes;
   for (int64_t next = second_rank; next < first_rank - start; ++next) new_axes.push_back(next);
   if (new_axes.empty()) return;
-  Builder b = draft.builder();
-  draft.inputs[1] = &b.add("Unsqueeze", {&draft.input(1), &b.ints(new_axes)});
+  draft.inputs[1] = &draft.builder().unsqueeze(draft.input(1), new_axes);
 }
 
 bool has_one_element(const Variable& value) { return value.shape() && product(*value.shape()) == Dim(1); }

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/ops/resize.h"
 #include "core/passes/dequantized.h"
 #include "core/passes/patterns.h"
 #include "core/passes/rules.h"
@@ -22,9 +23,7 @@ bool only_picks_elements(const Operator& op) {
                                         "Expand",    "Tile",  "MaxPool"};
   if (op.outputs().size() != 1) return false;
   if (op.def().is_view) return op.input(0).dtype() == op.output().dtype();
-  if (!op.is("Resize")) return std::ranges::count(types, op.type()) > 0;
-  return op.attributes().text("mode") == "nearest" &&
-         op.attributes().text("coordinate_transformation_mode") != "tf_crop_and_resize";
+  return op.is("Resize") ? resize_only_moves(op.attributes()) : std::ranges::count(types, op.type()) > 0;
 }
 
 /// Whether the value is dequantised, or picked from such in at most `depth` operators that nothing else

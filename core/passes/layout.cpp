@@ -96,8 +96,7 @@ Variable& channels_last(Variable& image, size_t rank, Builder& b) {
   // A single element suits any layout, unless it would hand its own axis order on to the result.
   const bool has_order = shape.size() == rank && image.type().order != AxisOrder::unspecified;
   if (!has_order && shape == Dims(shape.size(), 1)) return image;
-  Variable& full =
-      shape.size() == rank ? image : b.add("Unsqueeze", {&image, &b.ints(leading_axes(rank - shape.size()))});
+  Variable& full = shape.size() == rank ? image : b.unsqueeze(image, leading_axes(rank - shape.size()));
   return b.transpose(full, to_channels_last(rank));
 }
 
@@ -203,12 +202,12 @@ Replacement window_to_channels_last(const Operator& op, Builder& b) {
   for (Variable** image : {&inputs[0], has_bytes ? nullptr : &inputs[3]}) {
     if (!image || !*image) continue;
     *image = &b.transpose(**image, to_channels_last(rank));
-    if (is_row) *image = &b.add("Unsqueeze", {*image, &b.ints({1})});
+    if (is_row) *image = &b.unsqueeze(**image, {1});
   }
-  if (is_row && inputs[1]) inputs[1] = &b.add("Unsqueeze", {inputs[1], &b.ints({2})});
+  if (is_row && inputs[1]) inputs[1] = &b.unsqueeze(*inputs[1], {2});
   Variable* output =
       &b.add(window->second, inputs, is_row ? with_unit_height(op.attributes()) : op.attributes());
-  if (is_row) output = &b.add("Squeeze", {output, &b.ints({1})});
+  if (is_row) output = &b.squeeze(*output, {1});
   return b.transpose(*output, to_channels_first(rank));
 }
 

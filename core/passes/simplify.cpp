@@ -216,8 +216,8 @@ Replacement transpose_as_view(const Operator& op, Builder& b) {
     unit_axes_after.push_back(axis);
   }
   if (unit_axes_before.empty()) return no_change;
-  Variable& squeezed = b.add("Squeeze", {&op.input(0), &b.ints(unit_axes_before)});
-  return b.add("Unsqueeze", {&squeezed, &b.ints(unit_axes_after)});
+  Variable& squeezed = b.squeeze(op.input(0), unit_axes_before);
+  return b.unsqueeze(squeezed, unit_axes_after);
 }
 
 }  // namespace firecrest::rules
