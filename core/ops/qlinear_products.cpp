@@ -88,14 +88,25 @@ void require_bias(const Inference& in, size_t input) {
   if (in.has(input)) require_shape("bias", in.shape(input), {in.shape(1).back()});
 }
 
+// A list in a_scale goes by column: ONNX Runtime's optimiser takes the two scales from a Mul, in either
+// order.
 void infer_to_float(Inference& in) {
-  infer_quantized_matmul(in, {0, 2, 4}, {1, 3, 5});
+  if (in.shape(2).size() == 1) {
+    infer_quantized_matmul(in, {0, 4}, {1, 2, 3, 5});
+  } else {
+    infer_quantized_matmul(in, {0, 2, 4}, {1, 3, 5});
+  }
   require_bias(in, 6);
 }
 
 Replacement decompose_to_float(const Operator& op, Builder& b) {
-  Variable& y = product_of(op, Kind::matmul, {x, w, x_scale, w_scale, x_zero, w_zero, bias}, b).build(b);
-  return b.cast(y, op.output().dtype());
+  QuantizedProduct product = product_of(op, Kind::matmul, {x, w, x_scale, w_scale, x_zero, w_zero, bias}, b);
+  std::vector<Variable*>& inputs = product.inputs;
+  if (inputs[x_scale]->type().has_rank(1) && !is_single(*inputs[x_scale])) {
+    inputs[w_scale] = &b.add("Mul", {inputs[x_scale], inputs[w_scale]});
+    inputs[x_scale] = &b.scalar(1, DType::float32);
+  }
+  return b.cast(product.build(b), op.output().dtype());
 }
 
 void infer_dynamic(Inference& in) {

@@ -60,6 +60,10 @@ TEST(IntegerProducts, GiveHandWorkedResults) {
       {{"com.microsoft.MatMulIntegerToFloat",
         {a, b, scale(0.5), by_column, u8(10), {}, floats({2}, {0.25, 1})}},
        floats({2, 2}, {9.75, 11, -6.25, -49})},
+      {{"com.microsoft.MatMulIntegerToFloat", {a, b, by_column, scale(0.5), u8(10)}},
+       floats({2, 2}, {9.5, 10, -6.5, -50})},
+      {{"com.microsoft.MatMulIntegerToFloat", {u8({1, 2}, {11, 12}), b, by_column, scale(0.5), u8(10)}},
+       floats({1, 2}, {9.5, 10})},
       {{"com.microsoft.DynamicQuantizeMatMul", {floats({1, 2}, {510, 3}), b, by_column}},
        floats({1, 2}, {2578, -6056})},
   });
