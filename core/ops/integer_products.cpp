@@ -23,11 +23,11 @@ bool is_scalar_or_list(const Variable* value) {
 }
 
 /// Scales and zero points may vary along every axis of a matrix but the one that is summed over.
-void check_matrix_parameters(const Inference& in, QuantizedOperand operand, bool is_left, bool may_vary) {
+void check_matrix_parameters(const Inference& in, QuantizedOperand operand, bool is_left) {
   Dims varying = in.shape(*operand.begin());
   for (const size_t input : std::span(operand).subspan(1)) {
     if (!in.has(input) || may_be_single(in.shape(input))) continue;
-    if (!may_vary) require_single(in, {input});
+    if (varying.size() == 1) require_single(in, {input});
     varying[varying.size() - (is_left ? 1 : 2)] = 1;
     const Dims list = {varying[varying.size() - (is_left ? 2 : 1)]};
     require_shape(in.def().inputs[input].name, in.shape(input), in.shape(input).size() == 1 ? list : varying);
@@ -173,11 +173,17 @@ Variable& QuantizedProduct::spell(Builder& b) const {
   const auto spread = [&](Input input) -> Variable* {
     Variable& value = *inputs[input];
     if (value.type().has_rank(0)) return &value;
-    const bool is_for_all = input == y_scale || inputs[w]->type().has_rank(1) ||
-                            (input == x_scale && (kind != Kind::matmul || inputs[x]->type().has_rank(1)));
+    const bool is_left = input == x_scale;
+    const bool is_for_all =
+        input == y_scale || inputs[is_left ? x : w]->type().has_rank(1) || (is_left && kind != Kind::matmul);
     if (is_for_all || is_single(value)) return &b.reshape(value, {});
-    if (kind == Kind::matmul)
-      return input == x_scale && required_rank(value) == 1 ? &b.unsqueeze(value, {1}) : &value;
+    if (kind == Kind::matmul) {
+      if (input == bias || (!is_left && required_rank(value) == 1)) return &value;
+      // The result has no axis for an operand that is a vector.
+      const bool is_beside_vector = required_rank(*inputs[is_left ? w : x]) == 1;
+      if (required_rank(value) == 1) return is_beside_vector ? &value : &b.unsqueeze(value, {1});
+      return is_beside_vector ? &b.squeeze(value, {is_left ? -1 : -2}) : &value;
+    }
     Ints shape(required_rank(*inputs[w]) - 1, 1);
     shape[0] = -1;
     return &b.reshape(value, shape);
@@ -211,11 +217,9 @@ void require_single_or_list(const Inference& in, std::initializer_list<size_t> i
 }
 
 void infer_quantized_matmul(Inference& in, QuantizedOperand a, QuantizedOperand b) {
-  const Dims& left = in.shape(*a.begin());
-  const Dims& right = in.shape(*b.begin());
-  in.set_shape(matmul_shape(left, right));
-  check_matrix_parameters(in, a, true, left.size() > 1 && right.size() > 1);
-  check_matrix_parameters(in, b, false, right.size() > 1 && (left.size() > 1 || right.size() == 2));
+  in.set_shape(matmul_shape(in.shape(*a.begin()), in.shape(*b.begin())));
+  check_matrix_parameters(in, a, true);
+  check_matrix_parameters(in, b, false);
 }
 
 void infer_quantized_convolution(Inference& in, QuantizedOperand x, QuantizedOperand w, size_t bias,

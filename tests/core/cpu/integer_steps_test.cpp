@@ -80,7 +80,11 @@ TEST(IntegerProductStep, TakesZeroPointsByRowAndByMatrix) {
     EXPECT_TRUE(tuned_matches_reference(
         {"MatMulInteger", {x, w, make.bytes(rows, DType::uint8), make.bytes(columns, DType::int8)}}));
   }
-  EXPECT_TRUE(tuned_matches_reference({"MatMulInteger", {x, make.bytes({9}, DType::int8)}}));
+  const Tensor vector = make.bytes({9}, DType::int8);
+  EXPECT_TRUE(tuned_matches_reference({"MatMulInteger", {x, vector}}));
+  EXPECT_TRUE(tuned_matches_reference({"MatMulInteger", {x, vector, make.bytes({2, 5, 1}, DType::uint8)}}));
+  EXPECT_TRUE(
+      tuned_matches_reference({"MatMulInteger", {vector, w, {}, make.bytes({2, 1, 11}, DType::int8)}}));
 }
 
 TEST(IntegerProductStep, NeverSaturatesAtTheEndsOfTheRange) {

@@ -69,6 +69,23 @@ TEST(IntegerProducts, GiveHandWorkedResults) {
   });
 }
 
+TEST(IntegerProducts, TakeParametersByRowOrColumnBesideAVector) {
+  const Tensor vector = u8({2}, {1, 2});
+  const Tensor matrix = u8({2, 2}, {5, 6, 7, 8});
+  const Tensor batch = u8({2, 2, 1}, {5, 6, 7, 8});
+  const auto scaled = [](const Tensor& a, const Tensor& a_scale, const Tensor& b, const Tensor& b_scale) {
+    return OperatorCase{"QLinearMatMul", {a, a_scale, u8(0), b, b_scale, u8(0), scale(1), u8(0)}};
+  };
+  expect_results({
+      {{"MatMulInteger", {matrix, vector, u8({2, 1}, {5, 6})}}, s32({2}, {2, 5})},
+      {{"MatMulInteger", {vector, batch, {}, u8({2, 1, 1}, {5, 6})}}, s32({2, 1}, {2, 5})},
+      {scaled(matrix, floats({2}, {1, 2}), vector, scale(1)), u8({2}, {17, 46})},
+      {scaled(matrix, floats({2, 1}, {1, 2}), vector, scale(1)), u8({2}, {17, 46})},
+      {scaled(vector, scale(1), matrix, floats({1, 2}, {1, 2})), u8({2}, {19, 44})},
+      {scaled(vector, scale(1), batch, floats({2, 1, 1}, {1, 2})), u8({2, 1}, {17, 46})},
+  });
+}
+
 TEST(QLinearWrappers, GiveHandWorkedResults) {
   // By a scale of 0.5 and a zero point of 10, this is [-2, 0, 1, 5].
   const Tensor x = u8({1, 2, 2}, {6, 10, 12, 20});
