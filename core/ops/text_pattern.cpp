@@ -18,6 +18,16 @@ std::string message_of(int error) {
   return reinterpret_cast<const char*>(message);
 }
 
+/// Whether it has flags such as `(?m)` or `(?im:`.
+bool sets_multiline(std::string_view expression) {
+  for (size_t at = 0; (at = expression.find("(?", at)) != std::string_view::npos;) {
+    at += 2;
+    const size_t end = expression.find_first_not_of("imsU", at);
+    if (expression.find('m', at) < end && expression.find_first_of(":)-", at) == end) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 TextPattern::TextPattern(std::string_view expression)
@@ -25,11 +35,11 @@ TextPattern::TextPattern(std::string_view expression)
   if (!match_) throw std::bad_alloc();
   int error = 0;
   PCRE2_SIZE offset = 0;
-  code_.reset(
-      pcre2_compile(units_of(expression), expression.size(),
-                    PCRE2_UTF | PCRE2_DOLLAR_ENDONLY | PCRE2_NO_AUTO_POSSESS | PCRE2_NEVER_BACKSLASH_C,
-                    &error, &offset, nullptr),
-      pcre2_code_free);
+  uint32_t options = PCRE2_UTF | PCRE2_ALT_CIRCUMFLEX | PCRE2_NO_AUTO_POSSESS | PCRE2_NEVER_BACKSLASH_C;
+  // Against its manual, PCRE2's matcher that never backtracks would apply this to the ends of lines too.
+  if (!sets_multiline(expression)) options |= PCRE2_DOLLAR_ENDONLY;
+  code_.reset(pcre2_compile(units_of(expression), expression.size(), options, &error, &offset, nullptr),
+              pcre2_code_free);
   if (!code_) reject({"The pattern \"", expression, "\" is not valid: ", message_of(error), "."});
 }
 

@@ -325,6 +325,8 @@ TEST(Strings, AreMatchedTokenizedAndCounted) {
   expect_outcomes({
       {{"RegexFullMatch", {strings({3})}, {{"pattern", "a|a\\pL"}}}, {"aé", "aéb", "a"}, "[3] 1|0|1"},
       {{"RegexFullMatch", {strings({1})}, {{"pattern", "(a*)*b"}}}, {std::string(200, 'a')}, "[1] 0"},
+      {{"RegexFullMatch", {strings({2})}, {{"pattern", "(?im)a$\n^b?"}}}, {"a\nb", "a\n"}, "[2] 1|1"},
+      {{"RegexFullMatch", {strings({2})}, {{"pattern", "(?:m)$\n?"}}}, {"m", "m\n"}, "[2] 1|0"},
       {{"RegexFullMatch", {strings({1})}, {{"pattern", "(a"}}}, {""}, "The pattern \"(a\" is not valid"},
       {{"com.microsoft.Tokenizer", {strings({2})}, with(tokens, {{"tokenexp", "[a-zé]+"}})},
        {"é ab, cé", "x"},
