@@ -3,6 +3,8 @@
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
 
+#include <algorithm>
+
 #include "core/graph/inference.h"
 
 namespace firecrest {
@@ -28,6 +30,20 @@ bool sets_multiline(std::string_view expression) {
   return false;
 }
 
+/// In `[\w-.]`, RE2 takes the hyphen as itself, and PCRE2 as a range that is not valid.
+std::string escape_hyphens_after_classes(std::string_view expression) {
+  std::string escaped(expression);
+  for (size_t at = 0; (at = escaped.find('\\', at)) != std::string::npos; at += 2) {
+    const std::string_view rest = std::string_view(escaped).substr(at + 1);
+    if (rest.starts_with('Q')) {
+      at = std::min(escaped.find("\\E", at), escaped.size());
+    } else if (rest.find_first_of("dDsSwW") == 0 && rest.substr(1).starts_with('-')) {
+      escaped.insert(at + 2, 1, '\\');
+    }
+  }
+  return escaped;
+}
+
 }  // namespace
 
 TextPattern::TextPattern(std::string_view expression)
@@ -38,7 +54,8 @@ TextPattern::TextPattern(std::string_view expression)
   uint32_t options = PCRE2_UTF | PCRE2_ALT_CIRCUMFLEX | PCRE2_NO_AUTO_POSSESS | PCRE2_NEVER_BACKSLASH_C;
   // Against its manual, PCRE2's matcher that never backtracks would apply this to the ends of lines too.
   if (!sets_multiline(expression)) options |= PCRE2_DOLLAR_ENDONLY;
-  code_.reset(pcre2_compile(units_of(expression), expression.size(), options, &error, &offset, nullptr),
+  const std::string escaped = escape_hyphens_after_classes(expression);
+  code_.reset(pcre2_compile(units_of(escaped), escaped.size(), options, &error, &offset, nullptr),
               pcre2_code_free);
   if (!code_) reject({"The pattern \"", expression, "\" is not valid: ", message_of(error), "."});
 }

@@ -327,6 +327,8 @@ TEST(Strings, AreMatchedTokenizedAndCounted) {
       {{"RegexFullMatch", {strings({1})}, {{"pattern", "(a*)*b"}}}, {std::string(200, 'a')}, "[1] 0"},
       {{"RegexFullMatch", {strings({2})}, {{"pattern", "(?im)a$\n^b?"}}}, {"a\nb", "a\n"}, "[2] 1|1"},
       {{"RegexFullMatch", {strings({2})}, {{"pattern", "(?:m)$\n?"}}}, {"m", "m\n"}, "[2] 1|0"},
+      {{"RegexFullMatch", {strings({2})}, {{"pattern", "[\\w-.]+"}}}, {"a-b.c", "a,b"}, "[2] 1|0"},
+      {{"RegexFullMatch", {strings({1})}, {{"pattern", R"(\d-\Q\d-\E[\\d-f])"}}}, {"1-\\d-e"}, "[1] 1"},
       {{"RegexFullMatch", {strings({1})}, {{"pattern", "(a"}}}, {""}, "The pattern \"(a\" is not valid"},
       {{"com.microsoft.Tokenizer", {strings({2})}, with(tokens, {{"tokenexp", "[a-zé]+"}})},
        {"é ab, cé", "x"},
