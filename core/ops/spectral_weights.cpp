@@ -22,7 +22,8 @@ void write_window(const KernelCall& call, double a0, double a1, double a2) {
   const size_t period = window.size() - (call.attributes.flag("periodic") ? 0 : 1);
   for (size_t i = 0; i < window.size() && period > 0; ++i) {
     const double angle = 2 * std::numbers::pi * static_cast<double>(i) / static_cast<double>(period);
-    window[i] = a0 - a1 * std::cos(angle) + a2 * std::cos(2 * angle);
+    // In this order the peak is exactly 1, and so is not truncated to an integer 0.
+    window[i] = a0 + a2 * std::cos(2 * angle) - a1 * std::cos(angle);
   }
   write_from(window, call.outputs[0]);
 }

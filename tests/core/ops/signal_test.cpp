@@ -34,6 +34,7 @@ TEST(Signal, GivesValuesWorkedOutByHand) {
       {{"HammingWindow", {scalar(3)}, {{"periodic", off}}}, floats({3}, {2.0 / 23, 1, 2.0 / 23})},
       {{"BlackmanWindow", {scalar(4)}, {{"output_datatype", int64_t{11}}}},
        tensor_of(DType::float64, {4}, {0, 0.34, 1, 0.34})},
+      {{"BlackmanWindow", {scalar(2)}, {{"output_datatype", int64_t{7}}}}, int64s({2}, {0, 1})},
       // The edges are at 0, 700 and 2100 Hz, which are the bins 0, 1 and 3.
       {{"MelWeightMatrix", {scalar(1), scalar(8), scalar(6000), floats({}, {0}), floats({}, {4900})}},
        floats({5, 1}, {0, 1, 0.5, 0, 0})},
