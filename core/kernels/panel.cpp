@@ -141,7 +141,7 @@ void multiply_tile(const float* const* starts, size_t rows, const Panels& panels
   const size_t whole = panels.columns / panel_columns;
   if (whole * panel_columns == panels.columns) {
     const size_t share = whole * panels.runs * panels.run_length;
-    if (rows < busy_rows || share == 0 || tile >= panels.upcoming_size / share)
+    if (rows < busy_rows || (tile + uint64_t{1}) * share > panels.upcoming_size)
       return kernels[rows - 1](starts, panels, output, nullptr);
     return kernels_reading_ahead[rows - busy_rows](starts, panels, output, panels.upcoming + tile * share);
   }
