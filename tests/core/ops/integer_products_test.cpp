@@ -60,8 +60,29 @@ TEST(IntegerProducts, GiveHandWorkedResults) {
       {{"com.microsoft.MatMulIntegerToFloat",
         {a, b, scale(0.5), by_column, u8(10), {}, floats({2}, {0.25, 1})}},
        floats({2, 2}, {9.75, 11, -6.25, -49})},
+      {{"com.microsoft.MatMulIntegerToFloat", {a, b, by_column, scale(0.5), u8(10)}},
+       floats({2, 2}, {9.5, 10, -6.5, -50})},
+      {{"com.microsoft.MatMulIntegerToFloat", {u8({1, 2}, {11, 12}), b, by_column, scale(0.5), u8(10)}},
+       floats({1, 2}, {9.5, 10})},
       {{"com.microsoft.DynamicQuantizeMatMul", {floats({1, 2}, {510, 3}), b, by_column}},
        floats({1, 2}, {2578, -6056})},
+  });
+}
+
+TEST(IntegerProducts, TakeParametersByRowOrColumnBesideAVector) {
+  const Tensor vector = u8({2}, {1, 2});
+  const Tensor matrix = u8({2, 2}, {5, 6, 7, 8});
+  const Tensor batch = u8({2, 2, 1}, {5, 6, 7, 8});
+  const auto scaled = [](const Tensor& a, const Tensor& a_scale, const Tensor& b, const Tensor& b_scale) {
+    return OperatorCase{"QLinearMatMul", {a, a_scale, u8(0), b, b_scale, u8(0), scale(1), u8(0)}};
+  };
+  expect_results({
+      {{"MatMulInteger", {matrix, vector, u8({2, 1}, {5, 6})}}, s32({2}, {2, 5})},
+      {{"MatMulInteger", {vector, batch, {}, u8({2, 1, 1}, {5, 6})}}, s32({2, 1}, {2, 5})},
+      {scaled(matrix, floats({2}, {1, 2}), vector, scale(1)), u8({2}, {17, 46})},
+      {scaled(matrix, floats({2, 1}, {1, 2}), vector, scale(1)), u8({2}, {17, 46})},
+      {scaled(vector, scale(1), matrix, floats({1, 2}, {1, 2})), u8({2}, {19, 44})},
+      {scaled(vector, scale(1), batch, floats({2, 1, 1}, {1, 2})), u8({2, 1}, {17, 46})},
   });
 }
 
