@@ -179,6 +179,8 @@ Variable& QuantizedProduct::spell(Builder& b) const {
     if (is_for_all || is_single(value)) return &b.reshape(value, {});
     if (kind == Kind::matmul) {
       if (input == bias || (!is_left && required_rank(value) == 1)) return &value;
+      // A list suits a result of any rank.
+      if (!is_left && inputs[w]->type().has_rank(2)) return &b.reshape(value, {-1});
       // The result has no axis for an operand that is a vector.
       const bool is_beside_vector = required_rank(*inputs[is_left ? w : x]) == 1;
       if (required_rank(value) == 1) return is_beside_vector ? &value : &b.unsqueeze(value, {1});
