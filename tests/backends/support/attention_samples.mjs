@@ -43,6 +43,28 @@ function groupQuery(g, { isPacked, ...attributes }) {
   );
 }
 
+/** How many keys a query sees on each side of its own, where -1 is all. */
+const WINDOWS = [
+  [0, 0],
+  [3, -1],
+  [-1, 2],
+  [66, 5],
+  [2 ** 40, 2 ** 40],
+];
+
+/** An Attention for each window, causal and not, all on the same operands. */
+function windowed(operandsOf, sizes, outputCount) {
+  const build = (g) => {
+    const operands = operandsOf(g);
+    return WINDOWS.flatMap(([left_window_size, right_window_size]) =>
+      [0, 1].map((is_causal) =>
+        g.op("Attention", operands, { left_window_size, right_window_size, is_causal }, outputCount),
+      ),
+    );
+  };
+  return sample(build, sizes, 25);
+}
+
 export const ATTENTION_SAMPLES = {
   "attention with heads of odd sizes": spelledOut(5, 7, (_, scores) => scores),
   "attention with wide heads": spelledOut(16, 150, adding([0, 0.5, -2])),
@@ -68,6 +90,19 @@ export const ATTENTION_SAMPLES = {
     const mask = g.input([3, 2], { dtype: "bool", values: [1, 0, 0, 0, 1, 1] });
     return g.op("Attention", [g.input([1, 1, 3, 4]), g.input([1, 1, 2, 4]), g.input([1, 1, 2, 4]), mask]);
   }),
+  "Attention within windows, after a cache": windowed(
+    (g) => {
+      const [tokens, cache] = ["n", "past"].map((length) => g.input([1, 1, length, 4]));
+      return [g.input([1, 2, "n", 4]), tokens, tokens, "", cache, cache];
+    },
+    [...STEPS, { n: 75, past: 9 }],
+    3,
+  ),
+  "Attention within windows that padding leaves empty": windowed((g) => {
+    const keys = g.input([2, 1, "keys", 4]);
+    const counts = g.input([2], ({ keys }) => ({ dtype: "int64", values: [keys, 2] }));
+    return [g.input([2, 1, "n", 4]), keys, keys, "", "", "", counts];
+  }, LENGTHS),
   GroupQueryAttention: sample((g) => groupQuery(g, { do_rotary: 1 }), STEPS),
   "GroupQueryAttention, packed and with a window": sample(
     (g) => groupQuery(g, { isPacked: true, local_window_size: 5, smooth_softmax: 1 }),

@@ -42,7 +42,7 @@ export function tensorMessage({ dtype, shape, data }, name) {
  * gives the sizes that shapes name. An input's options may be a function of it. Inputs are x0, x1 and so on,
  * outputs y0 and so on, unless an input's `name` or the keys of a returned object say otherwise.
  */
-export function sample(build, sizes = [{}]) {
+export function sample(build, sizes = [{}], opset = 24) {
   const random = seededRandom();
   const graph = { name: "sample", nodes: [], initializers: [], inputs: [] };
   const runs = sizes.map(() => ({}));
@@ -90,6 +90,6 @@ export function sample(build, sizes = [{}]) {
   for (const [name, value] of named)
     graph.nodes.push({ opType: "Identity", inputs: [value], outputs: [name] });
   graph.outputs = named.map(([name]) => ({ name }));
-  const opsets = [{ version: 24 }, { domain: "com.microsoft", version: 1 }];
+  const opsets = [{ version: opset }, { domain: "com.microsoft", version: 1 }];
   return { model: encode("Model", { irVersion: 11, opsets, graph }), runs };
 }
