@@ -36,7 +36,7 @@ function standardize(
   const [y, means, inverses] = outputs;
   const findMean = `var own_sum = 0f;
   ${eachMember("own_sum += x(i);")}
-  let mean = sum_of(own_sum) / f32(u.members);`;
+  let mean = float_divide(sum_of(own_sum), f32(u.members));`;
   const body = `${node.type === "RMSNormalization" ? "let mean = 0f;" : findMean}
   var own_squares = 0f;
   ${eachMember("let centred = x(i) - mean; own_squares += centred * centred;")}

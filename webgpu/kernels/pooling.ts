@@ -51,7 +51,12 @@ const averagePool: KernelMaker = (node) => {
     ? "is_within(source + u.pad_before[0].xyz, u.pad_before[0] + u.x_image[0] + u.pad_after[0])"
     : "is_on_image";
   const take = `sum += select(0, value, is_on_image); count += f32(${counts});`;
-  return pool(node, "var sum = 0f; var count = 0f;", take, "select(sum / count, float_nan(), count == 0)");
+  return pool(
+    node,
+    "var sum = 0f; var count = 0f;",
+    take,
+    "select(float_divide(sum, count), float_nan(), count == 0)",
+  );
 };
 
 export const POOLING_KERNELS = {

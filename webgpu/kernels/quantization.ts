@@ -81,7 +81,7 @@ function findScale(x: Tensor, scale: Tensor, zero: Tensor): Dispatch {
   ${eachMember("if (!float_has_nan(x(i))) { own = max(own, vec2f(-x(i), x(i))); }")}
   let extent = extent_of(own);
   let width = extent.x + extent.y;
-  let step = select(width / 255, 1, width == 0);
+  let step = select(float_divide(width, 255), 1, width == 0);
   if (speaks) {
     scale_set(0, step);
     zero_set_word(0, ${quantized("uint8", "float_divide(extent.x, step)", undefined)});

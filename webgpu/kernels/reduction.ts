@@ -40,7 +40,10 @@ const SQUARE = "$_multiply(v, v)";
 
 const REDUCTIONS: Record<string, Reduction> = {
   ReduceSum: { combine: "add" },
-  ReduceMean: { combine: "add", finish: "select(total / f32(u.members), float_nan(), u.members == 0)" },
+  ReduceMean: {
+    combine: "add",
+    finish: "select(float_divide(total, f32(u.members)), float_nan(), u.members == 0)",
+  },
   ReduceMax: { combine: "larger" },
   ReduceMin: { combine: "smaller" },
   ReduceProd: { combine: "multiply" },

@@ -46,14 +46,24 @@ const ARITHMETIC = [
   binary("larger", "return select(a, b, b > a || float_has_nan(b));"),
   binary("smaller", "return select(a, b, b < a || float_has_nan(b));"),
   "fn float_saturate(x: f32, low: f32, high: f32) -> f32 { return select(clamp(x, low, high), low, float_has_nan(x)); }",
-  "fn float_bits_used(x: f32) -> u32 { return 24 - countTrailingZeros(bitcast<u32>(x) | 0x800000); }",
-  // A GPU may miss a quotient's last bits. One that is exactly whole or a half is put right, as rounding may follow.
+  // WGSL lets a quotient miss its last bits, which rounding may follow, and all of them if the divisor is past 2^126.
+  // So the GPU's quotient of the significands is only a guess from below, which their remainder puts right.
+  // The `exponent` is one short, since the significand's leading bit is added to it.
   binary(
     "divide",
-    `if (float_is_finite(a) && !float_is_finite(b) && !float_has_nan(b)) { return bitcast<f32>((bitcast<u32>(a) ^ bitcast<u32>(b)) & 0x80000000); }
-  let quotient = a / b;
-  let near = round(2 * quotient) * 0.5;
-  return select(quotient, near, float_is_finite(near) && near * b == a && float_bits_used(near) + float_bits_used(b) <= 25);`,
+    `let bits = bitcast<vec2u>(vec2f(a, b));
+  let sign = (bits.x ^ bits.y) & 0x80000000;
+  if (float_is_finite(a) && !float_is_finite(b) && !float_has_nan(b)) { return bitcast<f32>(sign); }
+  let exponents = (bits >> vec2u(23)) & vec2u(0xff);
+  if (any(exponents == vec2u()) || any(exponents == vec2u(0xff))) { return a / b; }
+  let divisor = (bits.y & 0x7fffff) | 0x800000;
+  let shift = u32((bits.x & 0x7fffff) < (bits.y & 0x7fffff));
+  let dividend = ((bits.x & 0x7fffff) | 0x800000) << shift;
+  let guess = u32(f32(dividend) / f32(divisor) * 0x1p23) - 16;
+  let significand = guess + ((dividend << 23) - guess * divisor + divisor / 2) / divisor;
+  let exponent = i32(exponents.x + 126 - exponents.y - shift);
+  let normal = min((u32(exponent) << 23) + significand, 0x7f800000);
+  return bitcast<f32>(sign | select(normal, significand >> min(u32(-exponent), 31), exponent < 0));`,
   ),
   // Long division of the significands, which is exact.
   binary(
