@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { load } from "firecrest";
 import { sample } from "../backends/support/samples.mjs";
-import { referenceResults, runModel } from "../backends/support/suite.mjs";
+import { assertSameResults, referenceResults, runModel } from "../backends/support/suite.mjs";
 import { watchedDevice } from "./support/devices.mjs";
 
 /** The results on a device whose shaders have `replacement` in the place of `expression`. */
@@ -42,3 +42,13 @@ for (const error of [-3, 3]) {
     assert.deepEqual(results, await referenceResults(quotients));
   });
 }
+
+test("sigmoids saturate and masks hide where a sum with an infinity is garbage", async (t) => {
+  const subject = sample((g) => {
+    const x = g.input([7], { values: [-1e30, -200, -89, -88, 0, 89, 200] });
+    const masked = g.op("Add", [g.input([7]), g.input([7], { values: [0, -Infinity] })]);
+    return [g.op("Sigmoid", [x]), g.op("Swish", [x]), g.op("Softmax", [masked])];
+  });
+  const garbled = "select(5, a + b, max(abs(a), abs(b)) < 3.4e38)";
+  assertSameResults(await resultsWith(t, /\ba \+ b\b/g, garbled, subject), await referenceResults(subject));
+});

@@ -20,9 +20,13 @@ const series = (x: string, length: number, term: (index: number) => number) =>
   );
 
 const ARITHMETIC = [
-  ...Object.entries({ add: "+", subtract: "-", multiply: "*" }).map(([name, sign]) =>
-    binary(name, `return a ${sign} b;`),
+  // An infinity is passed on without arithmetic: finite inputs make one in a sigmoid, and masks add them.
+  binary(
+    "add",
+    "return select(select(a, b, float_is_finite(a)), a + b, float_is_finite(a) == float_is_finite(b));",
   ),
+  binary("subtract", "return a - b;"),
+  binary("multiply", "return a * b;"),
   ...Object.entries({ equal: "==", less: "<", less_or_equal: "<=" }).map(([name, sign]) =>
     binary(name, `return f32(a ${sign} b);`),
   ),
