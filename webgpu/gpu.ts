@@ -28,7 +28,8 @@ export class Gpu {
     const { limits } = device;
     const largest = Math.min(limits.maxBufferSize, limits.maxStorageBufferBindingSize, 2 ** 31);
     this.partBytes = 2 ** (31 - Math.clz32(largest));
-    this.maxBindings = limits.maxStorageBuffersPerShaderStage;
+    // The uniforms take one place in the group.
+    this.maxBindings = Math.min(limits.maxStorageBuffersPerShaderStage, limits.maxBindingsPerBindGroup - 1);
     this.maxGroupsPerAxis = limits.maxComputeWorkgroupsPerDimension;
     const users = usersOfOwnDevices.get(device);
     if (users !== undefined) usersOfOwnDevices.set(device, users + 1);

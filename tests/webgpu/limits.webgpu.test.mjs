@@ -54,6 +54,9 @@ test("no workgroup is larger than a device in compatibility mode takes", async (
 test("a concatenation of more inputs than there are bindings is split", (t) =>
   assertRunsWithin(t, {}, SAMPLES["concatenation of bool"]));
 
+test("a concatenation of more inputs than a bind group takes is split", (t) =>
+  assertRunsWithin(t, { maxBindingsPerBindGroup: 6 }, SAMPLES["concatenation of bool"]));
+
 test("a chain of more operands than there are bindings is taken apart", (t) => {
   const chain = sample((g) =>
     Array.from({ length: 5 }).reduce(

@@ -37,6 +37,7 @@ export async function watchedDevice(t, { limits = {}, requiredFeatures = [] } = 
   watch(real, "createBindGroup", ({ entries }) => {
     count("bindGroups");
     demand(entries.length - 1 <= ownLimits.maxStorageBuffersPerShaderStage, "A number of bindings");
+    demand(entries.length <= ownLimits.maxBindingsPerBindGroup, "A bind group");
     for (const { resource } of entries)
       demand(resource.buffer.size <= ownLimits.maxStorageBufferBindingSize, "A binding");
   });
