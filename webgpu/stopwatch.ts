@@ -38,8 +38,10 @@ export class Stopwatch {
     };
   }
 
+  /** The next `start` makes new queries. */
   destroy(): void {
     this.#queries?.querySet.destroy();
     this.#queries?.results.destroy();
+    this.#queries = undefined;
   }
 }

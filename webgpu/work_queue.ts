@@ -59,6 +59,8 @@ export class WorkQueue {
       }
     } catch (error) {
       this.generation++;
+      // Its queries may be what has failed.
+      this.#stopwatch.destroy();
       throw asFirecrestError(error);
     }
     if (fault) throw fault;

@@ -49,6 +49,17 @@ test("a failed allocation rejects its run, and leaves the model usable", async (
   for (const { x, y } of [small, large]) assert.deepEqual((await model.run({ x })).y, y);
 });
 
+test("a profile whose queries cannot be made does not spoil the next one", async (t) => {
+  const { device } = await watchedDevice(t, { requiredFeatures: ["timestamp-query"] });
+  const model = await loadFor(t, rotationModel(16, 3), { device });
+  const { x } = rotationCase(2, 16, 3);
+  const create = device.createQuerySet;
+  device.createQuerySet = (descriptor) => create({ ...descriptor, count: 1e6 });
+  await assert.rejects(model.profile({ x }), failure("INTERNAL", "WebGPU has failed"));
+  device.createQuerySet = create;
+  assert.equal((await model.profile({ x })).length, 3);
+});
+
 test("weights that do not fit fail the load, and leave no buffer behind", async (t) => {
   const { device, state } = await watchedDevice(t);
   state.isFull = true;
