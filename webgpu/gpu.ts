@@ -14,7 +14,7 @@ const usersOfOwnDevices = new WeakMap<GPUDevice, number>();
 
 /** One model's use of a device: its limits, and its failures as coded errors. */
 export class Gpu {
-  /** The most that one buffer holds. A power of two, so that shaders find an element's buffer by a shift. */
+  /** The most that one buffer holds. A power of two, so that no vector of words lies across two buffers. */
   readonly partBytes: number;
   readonly maxBindings: number;
   readonly maxGroupsPerAxis: number;

@@ -3,7 +3,7 @@ import type { Download } from "./readback.js";
 import { bytesOf, spanOf, USAGE } from "./store.js";
 
 /** The timing of one submit. */
-export interface Lap {
+interface Lap {
   timestampWrites?: GPUComputePassTimestampWrites;
   resolve(encoder: GPUCommandEncoder): void;
   downloads: Download[];

@@ -7,7 +7,7 @@ import { Stopwatch } from "./stopwatch.js";
 import { bytesOf, copySpan, type Span, Store, writeSpan } from "./store.js";
 import { FAULT_WORDS } from "./wgsl/assemble.js";
 
-export type Command = Launch | { data: Uint8Array; into: Store } | { from: Span; into: Span; bytes: number };
+type Command = Launch | { data: Uint8Array; into: Store } | { from: Span; into: Span; bytes: number };
 
 /** The work that a run has asked for, up to where it needs an answer. */
 export class WorkQueue {

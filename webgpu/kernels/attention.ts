@@ -6,8 +6,7 @@ import { isMultipleOfFour } from "../shapes.js";
 import { four } from "../wgsl/accessors.js";
 import { makeReady, type Operand, operandsOf, pastLengths, ROW_AT } from "./attention_operands.js";
 import { scoring, visibility } from "./attention_scores.js";
-import { type Call, type KernelMaker, listOf, type Node } from "./kernel.js";
-import { inputNamed } from "./rotary.js";
+import { type Call, inputNamed, type KernelMaker, listOf, type Node } from "./kernel.js";
 
 const THREADS = 64;
 const QUERIES = 8;

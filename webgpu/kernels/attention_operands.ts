@@ -1,9 +1,9 @@
 // The queries, keys and values of an attention, as core/kernels/attention.h describes them.
 import { type Dispatch, type Fragment, join, type Tensor } from "../dispatch.js";
 import { stridesOf } from "../shapes.js";
-import { type Call, listOf, type Node } from "./kernel.js";
+import { type Call, inputNamed, listOf, type Node } from "./kernel.js";
 import { forEach } from "./map.js";
-import { inputNamed, rotation } from "./rotary.js";
+import { rotation } from "./rotary.js";
 
 /** Where a tensor has each token's vector: the strides of sequences, heads and rows, and an offset. */
 interface HeadRows {

@@ -1,8 +1,7 @@
 // Which keys a query sees, and what masks do to its scores. A hidden score is minus infinity, which is only
 // ever selected and recognised by its bits: no arithmetic is done on it.
 import { type Fragment, join } from "../dispatch.js";
-import { type Call, listOf, type Node, numberOf } from "./kernel.js";
-import { inputNamed } from "./rotary.js";
+import { type Call, inputNamed, listOf, type Node, numberOf } from "./kernel.js";
 
 const MASK_PORTS = ["first_mask", "second_mask", "attn_mask", "key_padding_mask", "attention_bias"];
 

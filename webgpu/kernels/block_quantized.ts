@@ -4,10 +4,10 @@ import { countOf, isMultipleOfFour, resolveAxis } from "../shapes.js";
 import { roundUp } from "../store.js";
 import { bitsOf, four } from "../wgsl/accessors.js";
 import { convert } from "../wgsl/conversions.js";
-import { isConstant, type KernelMaker, numberOf } from "./kernel.js";
+import { hasFixedShape, isConstant, type KernelMaker, numberOf } from "./kernel.js";
 import { floatLayer } from "./layer.js";
 import { map } from "./map.js";
-import { hasFixedShape, leftRows, STORE_ROWS } from "./matmul.js";
+import { leftRows, STORE_ROWS } from "./matmul.js";
 import { packed } from "./packing.js";
 import { multiply } from "./product.js";
 

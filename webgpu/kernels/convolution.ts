@@ -6,6 +6,7 @@ import { countOf, isMultipleOfFour } from "../shapes.js";
 import { four } from "../wgsl/accessors.js";
 import {
   type Call,
+  hasFixedShape,
   isAllFloat32,
   isConstant,
   type KernelMaker,
@@ -15,7 +16,7 @@ import {
 } from "./kernel.js";
 import { isQuantized, layerOf } from "./layer.js";
 import { forEach } from "./map.js";
-import { hasFixedShape, leftRows, STORE_ROWS } from "./matmul.js";
+import { leftRows, STORE_ROWS } from "./matmul.js";
 import { type MatrixLayout, packed, packedRight, packedRows } from "./packing.js";
 import { leftByElement, multiply, rightByElement } from "./product.js";
 import { eachTap, hasFewAxes, imagesOf, isChannelsLast, threeAxes, windowOf } from "./window.js";

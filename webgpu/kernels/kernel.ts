@@ -48,6 +48,11 @@ export interface Node extends Omit<CoreNode, "inputs" | "outputs"> {
 export const numberOf = (values: CoreAttributes, name: string) => values[name] as number;
 export const listOf = (values: CoreAttributes, name: string) => values[name] as number[];
 
+export const inputNamed = ({ inputs }: Call, node: Node, name: string): Tensor | undefined =>
+  inputs[node.inputs.findIndex((input) => input?.name === name)];
+
+export const hasFixedShape = ({ shape }: CoreOperand) => shape.every((size) => typeof size === "number");
+
 export const isConstant = (operand: CoreOperand | undefined) => operand?.constantKey !== undefined;
 
 export const isSingleConstant = ({ bytes, shape }: CoreOperand) =>

@@ -1,15 +1,20 @@
 // MatMul, Gemm, Linear and their quantised forms.
-import type { CoreOperand } from "../../js/engine/core_gpu.js";
 import { type Fragment, inFours, join, type Tensor } from "../dispatch.js";
 import { countOf, isMultipleOfFour, type Shape } from "../shapes.js";
 import { four } from "../wgsl/accessors.js";
-import { type Call, isAllFloat32, isConstant, type KernelMaker, type Node, numberOf } from "./kernel.js";
+import {
+  type Call,
+  hasFixedShape,
+  isAllFloat32,
+  isConstant,
+  type KernelMaker,
+  type Node,
+  numberOf,
+} from "./kernel.js";
 import { FLOAT_SUMS, isQuantized, layerOf } from "./layer.js";
 import { broadcast, broadcastStrides, walk } from "./map.js";
 import { packed, packedRight, packedRows } from "./packing.js";
 import { leftByElement, multiply, type ProductSize, rightByElement } from "./product.js";
-
-export const hasFixedShape = ({ shape }: CoreOperand) => shape.every((size) => typeof size === "number");
 
 /** `fn begin_row` and `fn store` for row-major matrices, through a layer's `finish`. */
 export const STORE_ROWS = `

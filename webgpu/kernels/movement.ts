@@ -2,12 +2,12 @@
 import { type Dispatch, partsOf, type Tensor } from "../dispatch.js";
 import { countOf, splitAt, stridesOf } from "../shapes.js";
 import { asBits, bitsOf, valueType } from "../wgsl/accessors.js";
-import { type Call, type Kernel, type KernelMaker, listOf, numberOf } from "./kernel.js";
+import { type Call, type Kernel, type KernelMaker, listOf, type Node, numberOf } from "./kernel.js";
 import { map, mapRange, walk } from "./map.js";
 
 /** For kernels that take any dtype of whole bytes, as its bits. */
 export function moving(
-  dispatches: (call: Call, node: Parameters<KernelMaker>[0]) => Dispatch[],
+  dispatches: (call: Call, node: Node) => Dispatch[],
   more?: Partial<Kernel>,
 ): KernelMaker {
   return (node) => {

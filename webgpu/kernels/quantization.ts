@@ -3,7 +3,7 @@ import type { DType } from "../../js/dtypes.js";
 import type { Dispatch, Fragment, Tensor } from "../dispatch.js";
 import { countOf, splitAt } from "../shapes.js";
 import { bitsOf, valueType } from "../wgsl/accessors.js";
-import { type KernelMaker, type Node, numberOf } from "./kernel.js";
+import { type Kernel, type KernelMaker, type Node, numberOf } from "./kernel.js";
 import { map } from "./map.js";
 import { eachMember, fold, overSets } from "./sets.js";
 
@@ -43,22 +43,13 @@ function granularity(x: Tensor, scale: Tensor, { attributes }: Node): Fragment {
   };
 }
 
-function linearly(node: Node, element: (zeroPoint: string | undefined) => string) {
-  const dispatches = ({
-    inputs: [x, scale, zero],
-    outputs: [y],
-  }: {
-    inputs: Tensor[];
-    outputs: Tensor[];
-  }) => [
-    map(
-      y,
-      `let at = scale_at(i);\nreturn ${element(zero && "zero(at)")};`,
-      { reads: { x, scale, zero } },
-      granularity(x, scale, node),
-    ),
-  ];
-  return { dispatches };
+function linearly(node: Node, element: (zeroPoint: string | undefined) => string): Kernel {
+  return {
+    dispatches({ inputs: [x, scale, zero], outputs: [y] }) {
+      const body = `let at = scale_at(i);\nreturn ${element(zero && "zero(at)")};`;
+      return [map(y, body, { reads: { x, scale, zero } }, granularity(x, scale, node))];
+    },
+  };
 }
 
 const quantize: KernelMaker = (node) => {

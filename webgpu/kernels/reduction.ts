@@ -1,9 +1,10 @@
 // Reductions, ArgMax and ArgMin, and running sums.
 import type { DType } from "../../js/dtypes.js";
+import type { Fragment } from "../dispatch.js";
 import { resolveAxis, splitAt } from "../shapes.js";
 import { valueType } from "../wgsl/accessors.js";
 import { convert } from "../wgsl/conversions.js";
-import { type Call, type KernelMaker, listOf, numberOf } from "./kernel.js";
+import { type Kernel, type KernelMaker, listOf, numberOf } from "./kernel.js";
 import { forEach } from "./map.js";
 import { EXPONENTIAL_SUM, EXPONENTIALS, eachMember, fold, onlyAxis, overSets } from "./sets.js";
 
@@ -53,7 +54,12 @@ const REDUCTIONS: Record<string, Reduction> = {
   ReduceLogSum: { combine: "add", finish: "float_log(total)" },
 };
 
-const reducedAxes = ({ geometry }: Call) => listOf(geometry, "reduced").map(Boolean);
+/** Runs `body` over the axes that the operator reduces. */
+const reducing = (body: string, folds: Fragment): Kernel => ({
+  dispatches: ({ inputs: [x], outputs: [y], geometry }) => [
+    overSets(x.shape, listOf(geometry, "reduced").map(Boolean), body, folds, { reads: { x }, writes: { y } }),
+  ],
+});
 
 const reduce: KernelMaker = ({ type, inputs: [{ dtype }] }) => {
   const { combine, term = "v", finish } = REDUCTIONS[type];
@@ -64,15 +70,7 @@ const reduce: KernelMaker = ({ type, inputs: [{ dtype }] }) => {
   ${eachMember(`let v = ${read("i")}; own = ${library}_${combine}(own, ${term.replace("$", library)});`)}
   let total = total_of(own);
   if (speaks) { y_set(which, ${narrow(finish ?? "total")}); }`;
-  const totalOf = fold("total_of", arithmetic.type, `${library}_${combine}(a, b)`);
-  return {
-    dispatches(call) {
-      const [x] = call.inputs;
-      return [
-        overSets(x.shape, reducedAxes(call), body, totalOf, { reads: { x }, writes: { y: call.outputs[0] } }),
-      ];
-    },
-  };
+  return reducing(body, fold("total_of", arithmetic.type, `${library}_${combine}(a, b)`));
 };
 
 const logSumExp: KernelMaker = ({ inputs: [{ dtype }] }) => {
@@ -80,17 +78,7 @@ const logSumExp: KernelMaker = ({ inputs: [{ dtype }] }) => {
   const body = `${EXPONENTIAL_SUM}
   let sum = select(largest + float_log(total), float_minus_infinity(), total == 0);
   if (speaks) { y_set(which, select(largest, sum, float_is_finite(largest))); }`;
-  return {
-    dispatches(call) {
-      const [x] = call.inputs;
-      return [
-        overSets(x.shape, reducedAxes(call), body, EXPONENTIALS, {
-          reads: { x },
-          writes: { y: call.outputs[0] },
-        }),
-      ];
-    },
-  };
+  return reducing(body, EXPONENTIALS);
 };
 
 /** Only indices are folded. NaN is beyond every number in both directions. */

@@ -1,10 +1,7 @@
 import type { Fragment, Tensor } from "../dispatch.js";
 import { countOf } from "../shapes.js";
-import { type Call, isAllFloat32, type KernelMaker, type Node, numberOf } from "./kernel.js";
+import { type Call, inputNamed, isAllFloat32, type KernelMaker, type Node, numberOf } from "./kernel.js";
 import { broadcast, map } from "./map.js";
-
-export const inputNamed = ({ inputs }: Call, node: Node, name: string): Tensor | undefined =>
-  inputs[node.inputs.findIndex((input) => input?.name === name)];
 
 /**
  * `fn rotated(head, i, position)`: element i of the head that starts there in `x`. And

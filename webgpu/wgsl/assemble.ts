@@ -5,7 +5,7 @@ import { roundUp } from "../store.js";
 import { accessors } from "./accessors.js";
 import { withLibrary } from "./library.js";
 
-export interface Assembly {
+interface Assembly {
   shader: Shader;
   /** In the order of their bindings. The record of faults, if it needs one, comes last. */
   tensors: Tensor[];
