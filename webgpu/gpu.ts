@@ -14,7 +14,7 @@ const usersOfOwnDevices = new WeakMap<GPUDevice, number>();
 
 /** One model's use of a device: its limits, and its failures as coded errors. */
 export class Gpu {
-  /** The most that one buffer holds. A power of two, so that shaders find an element's buffer by a shift. */
+  /** The most that one buffer holds. A power of two, so that no vector of words lies across two buffers. */
   readonly partBytes: number;
   readonly maxBindings: number;
   readonly maxGroupsPerAxis: number;
@@ -28,7 +28,8 @@ export class Gpu {
     const { limits } = device;
     const largest = Math.min(limits.maxBufferSize, limits.maxStorageBufferBindingSize, 2 ** 31);
     this.partBytes = 2 ** (31 - Math.clz32(largest));
-    this.maxBindings = limits.maxStorageBuffersPerShaderStage;
+    // The uniforms take one place in the group.
+    this.maxBindings = Math.min(limits.maxStorageBuffersPerShaderStage, limits.maxBindingsPerBindGroup - 1);
     this.maxGroupsPerAxis = limits.maxComputeWorkgroupsPerDimension;
     const users = usersOfOwnDevices.get(device);
     if (users !== undefined) usersOfOwnDevices.set(device, users + 1);
