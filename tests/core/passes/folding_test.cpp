@@ -120,6 +120,17 @@ TEST(Folding, EachCostlyOperatorIsInTheRegistryAndCanBeFolded) {
     EXPECT_TRUE(operator_named(type).reference_kernel != nullptr) << type;
 }
 
+TEST(Folding, NoKernelOfACostlyFamilyIsFoldedForFree) {
+  for (const OpDef& def : all_operators()) {
+    const bool is_listed =
+        std::ranges::count(matrix_products, def.type) + std::ranges::count(quadratic_operators, def.type) > 0;
+    if (!def.reference_kernel || is_listed) continue;
+    EXPECT_THAT(
+        std::string(def.name),
+        testing::Not(testing::ContainsRegex("MatMul|Gemm|^Linear$|Conv|Pool|Attention|LSTM|Tree|SVM")));
+  }
+}
+
 TEST(Folding, ALowRankProductOfWeightsIsFolded) {
   EXPECT_EQ(left_by_folding([](Net& n) {
               n.out(n("MatMul", n.in({1, 8192}), n("MatMul", n.weights({8192, 16}), n.weights({16, 8192}))));
