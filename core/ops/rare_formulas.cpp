@@ -37,7 +37,7 @@ void define_rare_activations(OpDefs& ops) {
       .since(12)
       .real("alpha", 1)
       .formula(on_floats(
-          [](auto x, auto alpha) { return at_least(x, 0) + at_most(alpha * expm1(x / alpha), 0); }));
+          [](auto x, auto alpha) { return at_least(x, 0) + alpha * expm1(at_most(x, 0) / alpha); }));
   unary(ops, "Softsign", "X / (1 + |X|).", floats).formula(on_floats([](auto x) {
     return x / (1 + abs(x));
   }));
