@@ -1,5 +1,7 @@
 #include "core/format/model_file.h"
 
+#include "core/base/buffer.h"
+
 namespace firecrest {
 namespace {
 
@@ -24,6 +26,14 @@ std::vector<std::string> ModelFile::external_locations() const {
 
 Graph ModelFile::import(const ExternalData& external_data, const crest::OnSpent& on_spent) const {
   return graph_.import(index_ ? index_->tensors(external_data, on_spent) : external_data);
+}
+
+void ModelFile::verify_tensors(const ExternalData& parts) const {
+  if (!index_) return;
+  for (const auto& [number, tensor] : index_->tensors(parts, {})) {
+    const Buffer bytes(tensor->size());
+    tensor->read(0, {bytes.data(), bytes.size()});
+  }
 }
 
 }  // namespace firecrest

@@ -38,6 +38,8 @@ class ModelFile {
   /// Checks support first. Large tensors become lazy constants that read from the sources. Those of a .crest
   /// may still be arriving, and `on_spent` hears of its tensors as the last constant of each goes.
   Graph import(const ExternalData& external_data = {}, const crest::OnSpent& on_spent = {}) const;
+  /// Checks each tensor of a .crest now, which `import` leaves until the tensor is read.
+  void verify_tensors(const ExternalData& parts) const;
 
  private:
   std::optional<crest::Index> index_;

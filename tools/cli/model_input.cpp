@@ -68,6 +68,7 @@ Graph ModelInput::import() {
     ExternalData external_data;
     for (const std::string& location : file_->external_locations())
       external_data[location] = open_external(location);
+    file_->verify_tensors(external_data);
     return file_->import(external_data);
   } catch (const Error& error) {
     blame_file(path_, error);
