@@ -1,5 +1,6 @@
 #include "core/base/error.h"
 
+#include <algorithm>
 #include <array>
 
 namespace firecrest {
@@ -25,6 +26,11 @@ std::string concat(std::initializer_list<Text> pieces) {
   return message;
 }
 
-void fail(ErrorCode code, std::initializer_list<Text> pieces) { throw Error(code, concat(pieces)); }
+void fail(ErrorCode code, std::initializer_list<Text> pieces) {
+  std::string message = concat(pieces);
+  // A name from a file may hold a zero byte, at which `what` would end.
+  std::ranges::replace(message, '\0', '?');
+  throw Error(code, std::move(message));
+}
 
 }  // namespace firecrest

@@ -63,6 +63,9 @@ void OnnxFile::check_supported() const { onnx::check_supported(contents_->model)
 
 Graph OnnxFile::import(const ExternalData& external_data) const {
   check_supported();
+  for (const auto& [location, source] : external_data) {
+    if (source && !contents_->model.is_within_crest) onnx::refuse_if_not_weights(location, *source);
+  }
   return onnx::import_graph(contents_->model, contents_->outline, external_data);
 }
 

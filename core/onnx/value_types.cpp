@@ -15,6 +15,8 @@ Dim parse_dimension(std::string_view bytes) {
     if (field.number() == dimension_field::dim_value) size = field.integer();
     if (field.number() == dimension_field::dim_param) name = field.bytes();
   }
+  // Several exporters write -1 for a size that varies.
+  if (size < -1) fail(ErrorCode::invalid_model, {"Its shape has the negative size ", size, "."});
   return size >= 0 ? Dim(size) : Dim::symbol(name.empty() ? "?" : name);
 }
 

@@ -71,6 +71,11 @@ TEST(OnnxGraph, EachDynamicAxisHasItsOwnSymbol) {
   EXPECT_FALSE(shape[2] == shape[3]);
 }
 
+TEST(OnnxGraph, NoOtherNegativeSizeStandsForADynamicOne) {
+  EXPECT_THAT(refusal_of({.inputs = {typed("y", tensor_type(DType::float32, {fixed_axis(-5)}))}}),
+              testing::AllOf(testing::HasSubstr("\"y\""), testing::HasSubstr("negative size -5")));
+}
+
 TEST(OnnxGraph, ScalarInputDiffersFromOneWithNoRank) {
   EXPECT_TRUE(imported_type(tensor_type(DType::int32, {})).has_rank(0));
   EXPECT_FALSE(imported_type(unranked_type(DType::int32)).shape.has_value());

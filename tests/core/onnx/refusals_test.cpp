@@ -50,6 +50,9 @@ TEST(OnnxRefusals, SaysWhatAForeignFileIs) {
       {"\x1c\0\0\0TFL3\0\0"s, "TensorFlow Lite"},
       {"\x14\0\0\0ORTM\0\0"s, ".ort format"},
       {"\x1f\x8b\x08\0"s, "gzip"},
+      {"\x89"
+       "CREST\n\x01\0\0\0"s,
+       "line ends"},
       {"just some words", "not an ONNX model"},
   };
   for (const auto& [bytes, kind] : cases) {
@@ -61,6 +64,21 @@ TEST(OnnxRefusals, ValidModelThatLooksForeignStillLoads) {
   const std::string bytes = Message().integer(1, 8).text(2, "TFL3 converter").bytes + negation().file().bytes;
   ASSERT_EQ(bytes.substr(4, 4), "TFL3");
   EXPECT_EQ(refusal_of_bytes(bytes), "imported");
+}
+
+TEST(OnnxRefusals, PageOrPointerIsNotTakenForExternalWeights) {
+  const auto refusal_with = [](const std::string& bytes) {
+    return refusal_of({.initializers = {external_tensor("y", {1}, "w.bin")}}, {{"w.bin", source_of(bytes)}});
+  };
+  for (const char* page : {"<!DOCTYPE html>\n<html>", "\xef\xbb\xbf\n<HTML lang=en>", "<html><body>"})
+    EXPECT_THAT(refusal_with(page), StartsWith("EXTERNAL_DATA: The external data \"w.bin\" is an HTML page"));
+  EXPECT_THAT(refusal_with("version https://git-lfs.github.com/spec/v1\n"), HasSubstr("git lfs pull"));
+  EXPECT_EQ(refusal_with("<ht{"), "imported");
+}
+
+TEST(OnnxRefusals, ZeroByteInANameDoesNotEndTheMessage) {
+  EXPECT_THAT(refusal_of({.initializers = {external_tensor("y", {1}, "w\0x"s)}}),
+              HasSubstr("\"w?x\" is missing"));
 }
 
 TEST(OnnxRefusals, EveryPrefixOfAModelIsCalledTruncated) {

@@ -173,8 +173,9 @@ TEST(OnnxExternalData, ListsEachLocationOnce) {
 TEST(OnnxExternalData, IsReadLazilyFromItsOffset) {
   const auto file = std::make_shared<CountingSource>(bytes_of_elements<float>({1, 2, 3, 4}));
   const Constant weight = initializer(external_tensor("y", {2}, "w.bin", "4", "8"), {{"w.bin", file}});
-  EXPECT_EQ(file->reads, 0U);
+  EXPECT_EQ(file->reads, 1U) << "Only its start, to see that it is no web page.";
   EXPECT_EQ(stored_bytes(weight), bytes_of_elements<float>({2, 3}));
+  EXPECT_EQ(file->reads, 2U);
   EXPECT_EQ(stored_bytes(initializer(external_tensor("y", {1}, "w.bin"), {{"w.bin", file}})),
             bytes_of_elements<float>({1}));
 }
