@@ -4,8 +4,7 @@ import { join } from "node:path";
 import { after, test } from "node:test";
 import { tensor } from "firecrest";
 import { Graph } from "firecrest/graph";
-import { chromium } from "playwright-core";
-import { ensureChromium, repositoryRoot, SOFTWARE_WEBGPU_FLAGS } from "../../tools/setup/index.mjs";
+import { launchChromium, repositoryRoot, SOFTWARE_WEBGPU_FLAGS } from "../../tools/setup/index.mjs";
 import { DIGITS, floats } from "../graph/support.mjs";
 import { folderWith } from "../js/support/fixtures.mjs";
 import { openServedPage } from "../js/support/pages.mjs";
@@ -85,8 +84,7 @@ function moduleFor(page, example) {
     export const hasRun = true;`;
 }
 
-const args = ["--disable-quic", ...SOFTWARE_WEBGPU_FLAGS];
-const browser = await chromium.launch({ executablePath: await ensureChromium(), args });
+const browser = await launchChromium(SOFTWARE_WEBGPU_FLAGS);
 after(() => browser.close());
 
 for (const name of BROWSER_PAGES) {

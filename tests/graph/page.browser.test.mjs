@@ -2,15 +2,14 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { after, test } from "node:test";
-import { chromium } from "playwright-core";
-import { ensureChromium, repositoryRoot } from "../../tools/setup/index.mjs";
+import { launchChromium, repositoryRoot } from "../../tools/setup/index.mjs";
 import { folderWith } from "../js/support/fixtures.mjs";
 import { openServedPage } from "../js/support/pages.mjs";
 import { DIGITS } from "./support.mjs";
 
 const POLICY = "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'";
 
-const browser = await chromium.launch({ executablePath: await ensureChromium(), args: ["--disable-quic"] });
+const browser = await launchChromium();
 after(() => browser.close());
 
 for (const isolated of [true, false]) {

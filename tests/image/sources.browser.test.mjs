@@ -1,8 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { after, test } from "node:test";
-import { chromium } from "playwright-core";
-import { ensureChromium, repositoryRoot } from "../../tools/setup/index.mjs";
+import { launchChromium, repositoryRoot } from "../../tools/setup/index.mjs";
 import { folderWith, serverWith } from "../js/support/fixtures.mjs";
 import { openServedPage } from "../js/support/pages.mjs";
 import { digestOf, expected, noise } from "./support.mjs";
@@ -25,7 +24,7 @@ const WORKER_SCRIPT = `
   import { toImageData, toTensor } from "/package/image.js";
   onmessage = async ({ data }) => postMessage(toImageData(await toTensor(data)));`;
 
-const browser = await chromium.launch({ executablePath: await ensureChromium(), args: ["--disable-quic"] });
+const browser = await launchChromium();
 after(() => browser.close());
 
 async function openPage(t) {

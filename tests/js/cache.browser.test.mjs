@@ -2,8 +2,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { gzipSync } from "node:zlib";
-import { chromium } from "playwright-core";
-import { ensureChromium, repositoryRoot, sha256 } from "../../tools/setup/index.mjs";
+import { launchChromium, repositoryRoot, sha256 } from "../../tools/setup/index.mjs";
 import { serverWith } from "./support/fixtures.mjs";
 import { externalDataModel, OFFSETS } from "./support/models.mjs";
 
@@ -11,7 +10,7 @@ const MODEL = externalDataModel("data");
 const OTHER_OFFSETS = new Uint8Array(Float32Array.of(40, 50, 60).buffer);
 const [FIRST, SECOND] = ["11,22,33", "41,52,63"];
 
-const browser = await chromium.launch({ executablePath: await ensureChromium(), args: ["--disable-quic"] });
+const browser = await launchChromium();
 after(() => browser.close());
 
 /** A page, and a host of two files. `host.sent` lists those whose bytes it has sent. */

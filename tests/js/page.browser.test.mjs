@@ -1,9 +1,8 @@
 import assert from "node:assert/strict";
 import { basename, join } from "node:path";
 import { after, test } from "node:test";
-import { chromium } from "playwright-core";
 import { serve } from "../../tools/serve.mjs";
-import { ensureChromium, repositoryRoot } from "../../tools/setup/index.mjs";
+import { launchChromium, repositoryRoot } from "../../tools/setup/index.mjs";
 import { folderWith } from "./support/fixtures.mjs";
 import {
   binarizerModel,
@@ -19,7 +18,7 @@ const [ROWS, WIDTH, STEPS] = [64, 128, 5];
 const { x, y } = rotationCase(ROWS, WIDTH, STEPS);
 const STRICT_POLICY = "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'";
 
-const browser = await chromium.launch({ executablePath: await ensureChromium(), args: ["--disable-quic"] });
+const browser = await launchChromium();
 after(() => browser.close());
 
 /** A page that has the package as `firecrest`, with no bundler and no import map. */

@@ -2,16 +2,12 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { after, test } from "node:test";
-import { chromium } from "playwright-core";
-import { ensureChromium, repositoryRoot, SOFTWARE_WEBGPU_FLAGS } from "../../tools/setup/index.mjs";
+import { launchChromium, repositoryRoot, SOFTWARE_WEBGPU_FLAGS } from "../../tools/setup/index.mjs";
 import { folderWith } from "../js/support/fixtures.mjs";
 import { arithmeticModel } from "../js/support/models.mjs";
 import { openServedPage } from "../js/support/pages.mjs";
 
-const browser = await chromium.launch({
-  executablePath: await ensureChromium(),
-  args: SOFTWARE_WEBGPU_FLAGS,
-});
+const browser = await launchChromium(SOFTWARE_WEBGPU_FLAGS);
 after(() => browser.close());
 
 const MAIN = `

@@ -4,9 +4,8 @@ import { setTimeout } from "node:timers/promises";
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 import { load } from "firecrest";
-import { chromium } from "playwright-core";
 import { serve } from "../../tools/serve.mjs";
-import { ensureChromium, outputOf, repositoryRoot } from "../../tools/setup/index.mjs";
+import { launchChromium, outputOf, repositoryRoot } from "../../tools/setup/index.mjs";
 import { assertSameResults, referenceResults } from "../backends/support/suite.mjs";
 import { folderWith } from "../js/support/fixtures.mjs";
 import { soakSample } from "./model.mjs";
@@ -24,7 +23,7 @@ export async function serveSite(t, files) {
 }
 
 export async function openChromium(t, url) {
-  const browser = await chromium.launch({ executablePath: await ensureChromium(), args: ["--disable-quic"] });
+  const browser = await launchChromium();
   t.after(() => browser.close());
   const page = await browser.newPage();
   await page.goto(url);

@@ -5,7 +5,7 @@ import { join, sep } from "node:path";
 import { gzipSync } from "node:zlib";
 import { callInFreshNode } from "../models/fresh_node.mjs";
 import { serve } from "../serve.mjs";
-import { ensureChromium, ensureModernNode, repositoryRoot } from "../setup/index.mjs";
+import { ensureChromium, ensureModernNode, launchChromium, repositoryRoot } from "../setup/index.mjs";
 
 /**
  * @typedef {object} Host
@@ -86,11 +86,7 @@ async function callInChromium(flags, module, makeArgument) {
  * @returns {Promise<unknown>}
  */
 async function callInPage(flags, url, module, argument) {
-  const { chromium } = await import("playwright-core");
-  const browser = await chromium.launch({
-    executablePath: await ensureChromium(),
-    args: ["--disable-quic", ...flags],
-  });
+  const browser = await launchChromium(flags);
   try {
     const page = await browser.newPage();
     await page.goto(url);

@@ -1,12 +1,11 @@
 // `node tools/demo/screenshot.mjs` remakes docs/demo.png from the dist/ that is there.
 import { join } from "node:path";
-import { chromium } from "playwright-core";
 import { serve } from "../serve.mjs";
 import { DEMO_ROUTES } from "../serve_demo.mjs";
-import { ensureChromium, repositoryRoot, runTool } from "../setup/index.mjs";
+import { launchChromium, repositoryRoot, runTool } from "../setup/index.mjs";
 
 await runTool(async () => {
-  const browser = await chromium.launch({ executablePath: await ensureChromium(), args: ["--disable-quic"] });
+  const browser = await launchChromium();
   const server = await serve({ routes: DEMO_ROUTES });
   try {
     const page = await browser.newPage({ viewport: { width: 1160, height: 690 } });

@@ -14,6 +14,13 @@ export async function ensureChromium() {
   return chosen || ensureProgram(names, ["chromium"]);
 }
 
+/** @param {string[]} flags */
+export async function launchChromium(flags = []) {
+  // Only here, so that the build, which also uses set-up, does not load Playwright.
+  const { chromium } = await import("playwright-core");
+  return chromium.launch({ executablePath: await ensureChromium(), args: ["--disable-quic", ...flags] });
+}
+
 export function ensureFirefox() {
   return ensureProgram(["firefox-esr", "firefox"], ["firefox-esr"]);
 }

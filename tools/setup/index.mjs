@@ -1,6 +1,12 @@
 // What the other tools use of set-up. Each `ensure` function fetches its thing on first use only.
 
-export { ensureChromium, ensureFirefox, ensureWebKit, SOFTWARE_WEBGPU_FLAGS } from "./browsers.mjs";
+export {
+  ensureChromium,
+  ensureFirefox,
+  ensureWebKit,
+  launchChromium,
+  SOFTWARE_WEBGPU_FLAGS,
+} from "./browsers.mjs";
 export { ensureCMake } from "./build_tools.mjs";
 export { cacheFolder, repositoryRoot } from "./folders.mjs";
 export { installOnce, sha256, withLock } from "./install.mjs";

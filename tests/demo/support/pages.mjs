@@ -2,22 +2,16 @@
 import assert from "node:assert/strict";
 import { after } from "node:test";
 import { setTimeout } from "node:timers/promises";
-import { chromium } from "playwright-core";
 import { serve } from "../../../tools/serve.mjs";
 import { DEMO_ROUTES } from "../../../tools/serve_demo.mjs";
-import { ensureChromium, SOFTWARE_WEBGPU_FLAGS } from "../../../tools/setup/index.mjs";
+import { launchChromium, SOFTWARE_WEBGPU_FLAGS } from "../../../tools/setup/index.mjs";
 
 /** @import { Page } from "playwright-core" */
 
 const PATIENCE_MILLISECONDS = 30_000;
-const LOOPBACK_ONLY = [
-  "--disable-quic",
-  "--no-proxy-server",
-  "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-];
+const LOOPBACK_ONLY = ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"];
 
-const executablePath = await ensureChromium();
-const launch = (flags) => chromium.launch({ executablePath, args: [...LOOPBACK_ONLY, ...flags] });
+const launch = (flags) => launchChromium([...LOOPBACK_ONLY, ...flags]);
 
 // A software GPU would draw the pages too, and slowly, so only a test that needs one gets it.
 const plainBrowser = await launch(["--disable-gpu"]);

@@ -5,12 +5,11 @@ import { createRequire } from "node:module";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { chromium } from "playwright-core";
 import {
-  ensureChromium,
   ensureFirefox,
   ensureNpmProject,
   ensureWebKit,
+  launchChromium,
   SOFTWARE_WEBGPU_FLAGS,
 } from "../../../tools/setup/index.mjs";
 import { isFullMatrix } from "./site.mjs";
@@ -32,8 +31,7 @@ async function outcomeOfPage(launching, url) {
 }
 
 export async function inChromium(url) {
-  const args = ["--disable-quic", ...SOFTWARE_WEBGPU_FLAGS];
-  return outcomeOfPage(chromium.launch({ executablePath: await ensureChromium(), args }), url);
+  return outcomeOfPage(launchChromium(SOFTWARE_WEBGPU_FLAGS), url);
 }
 
 async function inFirefox(url) {

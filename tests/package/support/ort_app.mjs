@@ -2,11 +2,10 @@
 import assert from "node:assert/strict";
 import { cpSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { chromium } from "playwright-core";
 import { relativeError } from "../../../tools/models/tensors.mjs";
 import {
-  ensureChromium,
   ensureNpmProject,
+  launchChromium,
   repositoryRoot,
   SOFTWARE_WEBGPU_FLAGS,
 } from "../../../tools/setup/index.mjs";
@@ -129,10 +128,7 @@ export async function resultsInDevelopment(t, project, alias, models, jobs) {
 }
 
 async function resultsAt(url, jobs, onOrt) {
-  const browser = await chromium.launch({
-    executablePath: await ensureChromium(),
-    args: SOFTWARE_WEBGPU_FLAGS,
-  });
+  const browser = await launchChromium(SOFTWARE_WEBGPU_FLAGS);
   try {
     const page = await browser.newPage();
     const strayRequests = [];
