@@ -2,16 +2,16 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { DTYPES } from "../../tools/conformance/schema.mjs";
 import { folderWith } from "../js/support/fixtures.mjs";
-import { echoModel, lookupModel, optionalType, sequenceType, tensorType } from "../js/support/models.mjs";
 import {
-  bytesOf,
-  constantModel,
-  identityModel,
-  layersModel,
+  echoModel,
+  lookupModel,
   modelOf,
-  npyFile,
+  optionalType,
+  sequenceType,
+  tensorType,
   value,
-} from "./support/models.mjs";
+} from "../js/support/models.mjs";
+import { bytesOf, constantModel, identityModel, layersModel, npyFile } from "./support/models.mjs";
 import { forEachProgram } from "./support/programs.mjs";
 
 forEachProgram((inFolder) => {

@@ -6,8 +6,8 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { folderWith } from "../js/support/fixtures.mjs";
 import { hubCache, modelsThatReachOut, pathThroughLink } from "../js/support/folders.mjs";
-import { externalDataModel, OFFSETS } from "../js/support/models.mjs";
-import { externalConstant, layersModel, modelOf, value } from "./support/models.mjs";
+import { externalConstant, externalDataModel, modelOf, OFFSETS, value } from "../js/support/models.mjs";
+import { layersModel } from "./support/models.mjs";
 import { contentsOf, execute, forEachProgram } from "./support/programs.mjs";
 
 forEachProgram((inFolder, command) => {

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { folderWith } from "../js/support/fixtures.mjs";
-import { externalDataModel } from "../js/support/models.mjs";
-import { constant, layersModel, modelOf, node, value, WIDTH } from "./support/models.mjs";
+import { constant, externalDataModel, modelOf, node, value } from "../js/support/models.mjs";
+import { layersModel, WIDTH } from "./support/models.mjs";
 import { forEachProgram } from "./support/programs.mjs";
 
 forEachProgram((inFolder) => {

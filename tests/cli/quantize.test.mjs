@@ -3,7 +3,8 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { folderWith } from "../js/support/fixtures.mjs";
-import { constant, identityModel, layersModel, modelOf, node, value } from "./support/models.mjs";
+import { constant, modelOf, node, value } from "../js/support/models.mjs";
+import { identityModel, layersModel } from "./support/models.mjs";
 import { forEachProgram } from "./support/programs.mjs";
 
 forEachProgram((inFolder) => {

@@ -8,25 +8,20 @@ import { folderWith } from "../js/support/fixtures.mjs";
 import { hubCache } from "../js/support/folders.mjs";
 import {
   binarizerModel,
+  constant,
   echoModel,
   externalDataModel,
   mapType,
+  modelOf,
+  node,
   OFFSETS,
   oneNodeModel,
   optionalType,
   sequenceType,
   tensorType,
-} from "../js/support/models.mjs";
-import {
-  bytesOf,
-  constant,
-  identityModel,
-  layersModel,
-  modelOf,
-  node,
-  npyFile,
   value,
-} from "./support/models.mjs";
+} from "../js/support/models.mjs";
+import { bytesOf, identityModel, layersModel, npyFile } from "./support/models.mjs";
 import { COMMANDS, contentsOf, programIn } from "./support/programs.mjs";
 
 const npxWith = (t, files) => programIn(COMMANDS.npx, folderWith(t, files));

@@ -4,8 +4,8 @@ import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import { load, tensor } from "firecrest";
 import { runModel } from "../backends/support/suite.mjs";
-import { externalConstant, modelOf, node, value } from "../cli/support/models.mjs";
 import { COMMANDS, programIn } from "../cli/support/programs.mjs";
+import { externalConstant, modelOf, node, value } from "../js/support/models.mjs";
 import { openChromium, serveSite } from "./hosts.mjs";
 
 const WIDTH = 4096;

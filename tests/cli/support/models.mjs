@@ -1,27 +1,5 @@
 // Small models and arrays for the command line's tests.
-import { DTYPES, encode } from "../../../tools/conformance/schema.mjs";
-import { tensorType } from "../../js/support/models.mjs";
-
-export const node = (opType, inputs, output, name = `${output}_node`) => ({
-  opType,
-  inputs,
-  outputs: [output],
-  name,
-});
-export const value = (name, shape, dtype = "float32") => ({ name, type: tensorType(dtype, shape) });
-
-export function constant(name, dims, values, dtype = "float32") {
-  const { number, array } = DTYPES[dtype];
-  return { name, dims, dataType: number, rawData: new Uint8Array(array.from(values).buffer) };
-}
-
-export function externalConstant(name, dims, location) {
-  const externalData = [{ key: "location", value: location }];
-  return { name, dims, dataType: DTYPES.float32.number, dataLocation: 1, externalData };
-}
-
-export const modelOf = (graph) =>
-  encode("Model", { irVersion: 10, opsets: [{ version: 21 }], graph: { name: "test", ...graph } });
+import { constant, modelOf, node, value } from "../../js/support/models.mjs";
 
 export const WIDTH = 64;
 

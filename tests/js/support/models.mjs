@@ -13,16 +13,26 @@ export const mapType = (keys, values) => ({
   map: { keyType: DTYPES[keys].number, value: tensorType(values) },
 });
 
-const node = (opType, inputs, output) => ({ opType, inputs, outputs: [output], name: `${output}_node` });
-const floats = (name, shape) => ({ name, type: tensorType("float32", shape) });
-const bytesOf = (array) => new Uint8Array(array.buffer);
+export const node = (opType, inputs, output, name = `${output}_node`) => ({
+  opType,
+  inputs,
+  outputs: [output],
+  name,
+});
+export const value = (name, shape, dtype = "float32") => ({ name, type: tensorType(dtype, shape) });
 
-function weight(name, dims, data) {
-  return { name, dims, dataType: DTYPES.float32.number, rawData: bytesOf(data) };
+export function constant(name, dims, values, dtype = "float32") {
+  const { number, array } = DTYPES[dtype];
+  return { name, dims, dataType: number, rawData: new Uint8Array(array.from(values).buffer) };
 }
 
-function modelOf(graph) {
-  return encode("Model", { irVersion: 10, opsets: [{ version: 21 }], graph: { name: "test", ...graph } });
+export function externalConstant(name, dims, location) {
+  const externalData = [{ key: "location", value: location }];
+  return { name, dims, dataType: DTYPES.float32.number, dataLocation: 1, externalData };
+}
+
+export function modelOf(graph, opset = { version: 21 }) {
+  return encode("Model", { irVersion: 10, opsets: [opset], graph: { name: "test", ...graph } });
 }
 
 /** Gives its inputs back, under the same names. `types` holds pairs of a name and a type. */
@@ -32,16 +42,16 @@ export function echoModel(types) {
 }
 
 /** An integer, a text, or a list of whichever its first item is. */
-function attribute([name, value]) {
-  if (!Array.isArray(value)) return { name, [typeof value === "string" ? "text" : "integer"]: value };
-  return { name, [typeof value[0] === "string" ? "texts" : "integers"]: value };
+function attribute([name, given]) {
+  if (!Array.isArray(given)) return { name, [typeof given === "string" ? "text" : "integer"]: given };
+  return { name, [typeof given[0] === "string" ? "texts" : "integers"]: given };
 }
 
 /** From `x`, of this type, to `y`. */
 export function oneNodeModel(type, { opType, domain = "", opset = domain ? 1 : 21, attributes = {} }) {
   const only = { ...node(opType, ["x"], "y"), domain, attributes: Object.entries(attributes).map(attribute) };
   const graph = { nodes: [only], inputs: [{ name: "x", type }], outputs: [{ name: "y" }] };
-  return encode("Model", { irVersion: 10, opsets: [{ domain, version: opset }], graph });
+  return modelOf(graph, { domain, version: opset });
 }
 
 /** y = x > 0, by an operator that only the full binary has. */
@@ -51,7 +61,7 @@ export function binarizerModel() {
 
 /** sum = a + b and product = a * b, all of shape [batch, 2]. */
 export function arithmeticModel() {
-  const values = (...names) => names.map((name) => floats(name, ["batch", 2]));
+  const values = (...names) => names.map((name) => value(name, ["batch", 2]));
   return modelOf({
     nodes: [node("Add", ["a", "b"], "sum"), node("Mul", ["a", "b"], "product")],
     inputs: values("a", "b"),
@@ -59,22 +69,15 @@ export function arithmeticModel() {
   });
 }
 
-export const OFFSETS = bytesOf(Float32Array.of(10, 20, 30));
+export const OFFSETS = new Uint8Array(Float32Array.of(10, 20, 30).buffer);
 
 /** y = x + offsets, where the file at `location` holds three offsets. */
 export function externalDataModel(location) {
-  const offsets = {
-    name: "offsets",
-    dims: [3],
-    dataType: DTYPES.float32.number,
-    dataLocation: 1,
-    externalData: [{ key: "location", value: location }],
-  };
   return modelOf({
     nodes: [node("Add", ["x", "offsets"], "y")],
-    initializers: [offsets],
-    inputs: [floats("x", [3])],
-    outputs: [floats("y", [3])],
+    initializers: [externalConstant("offsets", [3], location)],
+    inputs: [value("x", [3])],
+    outputs: [value("y", [3])],
   });
 }
 
@@ -82,9 +85,9 @@ export function externalDataModel(location) {
 export function lookupModel() {
   return modelOf({
     nodes: [node("Gather", ["table", "index"], "y")],
-    initializers: [weight("table", [3], Float32Array.of(10, 20, 30))],
-    inputs: [{ name: "index", type: tensorType("int64", ["count"]) }],
-    outputs: [floats("y", ["count"])],
+    initializers: [constant("table", [3], [10, 20, 30])],
+    inputs: [value("index", ["count"], "int64")],
+    outputs: [value("y", ["count"])],
   });
 }
 
@@ -92,7 +95,7 @@ export function lookupModel() {
 export function divisionModel(dtype) {
   return modelOf({
     nodes: [node("Div", ["a", "b"], "quotient"), node("Mod", ["a", "b"], "remainder")],
-    inputs: ["a", "b"].map((name) => ({ name, type: tensorType(dtype, ["count"]) })),
+    inputs: ["a", "b"].map((name) => value(name, ["count"], dtype)),
     outputs: [{ name: "quotient" }, { name: "remainder" }],
   });
 }
@@ -101,8 +104,8 @@ export function divisionModel(dtype) {
 export function outerSumModel() {
   return modelOf({
     nodes: [node("Add", ["column", "row"], "y"), node("Mul", ["column", "row"], "z")],
-    inputs: [floats("column", ["rows", 1]), floats("row", ["columns"])],
-    outputs: ["y", "z"].map((name) => floats(name, ["rows", "columns"])),
+    inputs: [value("column", ["rows", 1]), value("row", ["columns"])],
+    outputs: ["y", "z"].map((name) => value(name, ["rows", "columns"])),
   });
 }
 
@@ -123,7 +126,7 @@ function productsModel(width, shifts) {
   const rotation = (shift) => {
     const matrix = new Float32Array(width * width);
     for (let row = 0; row < width; row++) matrix[row * width + ((row + shift) % width)] = 1;
-    return weight(`by${shift}`, [width, width], matrix);
+    return constant(`by${shift}`, [width, width], matrix);
   };
   const names = Array.from({ length: shifts.length + 1 }, (_, step) => `step${step}`)
     .with(0, "x")
@@ -131,8 +134,8 @@ function productsModel(width, shifts) {
   return modelOf({
     nodes: names.slice(1).map((name, step) => node("MatMul", [names[step], `by${shifts[step]}`], name)),
     initializers: [...new Set(shifts)].map(rotation),
-    inputs: [floats("x", ["rows", width])],
-    outputs: [floats("y", ["rows", width])],
+    inputs: [value("x", ["rows", width])],
+    outputs: [value("y", ["rows", width])],
   });
 }
 
@@ -149,27 +152,22 @@ export function splitTableModel(size) {
   return modelOf({
     nodes: [{ opType: "Split", inputs: ["table", "sizes"], outputs: ["low", "high"] }],
     initializers: [
-      weight(
+      constant(
         "table",
         [size],
         Float32Array.from({ length: size }, (_, index) => index),
       ),
-      {
-        name: "sizes",
-        dims: [2],
-        dataType: DTYPES.int64.number,
-        rawData: bytesOf(new BigInt64Array(2).fill(BigInt(size / 2))),
-      },
+      constant("sizes", [2], [size / 2, size / 2].map(BigInt), "int64"),
     ],
-    outputs: ["low", "high"].map((name) => floats(name, [size / 2])),
+    outputs: ["low", "high"].map((name) => value(name, [size / 2])),
   });
 }
 
 export function modelWithOperators(opTypes) {
   return modelOf({
     nodes: opTypes.map((opType) => node(opType, ["x"], opType)),
-    inputs: [floats("x", [1])],
-    outputs: opTypes.map((opType) => floats(opType, [1])),
+    inputs: [value("x", [1])],
+    outputs: opTypes.map((opType) => value(opType, [1])),
   });
 }
 
@@ -184,15 +182,12 @@ export function swappingModel() {
   };
   const attributes = [{ name: "body", type: GRAPH_ATTRIBUTE, graph: body }];
   const graph = {
-    inputs: [
-      { name: "x", type: tensorType("float32", ["batch", 2]) },
-      { name: "trips", type: tensorType("int64", []) },
-    ],
+    inputs: [value("x", ["batch", 2]), value("trips", [], "int64")],
     initializers: [{ name: "swap", dims: [2, 2], dataType: DTYPES.float32.number, floatData: [0, 1, 1, 0] }],
     nodes: [{ opType: "Loop", inputs: ["trips", "", "x"], outputs: ["y"], attributes }],
     outputs: [{ name: "y" }],
   };
-  return encode("Model", { irVersion: 10, opsets: [{ version: 21 }], graph });
+  return modelOf(graph);
 }
 
 /** Two Loops that have no input but constants, and never end. The body of the one behind `idle` has no node. */
@@ -205,7 +200,7 @@ export function endlessModel() {
   };
   return modelOf({
     nodes: [loop("idle", [], "value"), loop("busy", [node("Neg", ["value"], "next")], "next")],
-    initializers: [weight("start", [1], Float32Array.of(1))],
+    initializers: [constant("start", [1], [1])],
     outputs: [{ name: "idle" }, { name: "busy" }],
   });
 }
@@ -213,10 +208,7 @@ export function endlessModel() {
 /** Appends x to each row of a cache, and gives the sum of all that the cache then holds. */
 export function summingModel(past = "past_key_values.0", present = "present.0") {
   const graph = {
-    inputs: [
-      { name: "x", type: tensorType("float32", ["batch", "tokens"]) },
-      { name: past, type: tensorType("float32", ["batch", "past"]) },
-    ],
+    inputs: [value("x", ["batch", "tokens"]), value(past, ["batch", "past"])],
     nodes: [
       {
         opType: "Concat",
@@ -228,5 +220,5 @@ export function summingModel(past = "past_key_values.0", present = "present.0") 
     ],
     outputs: [{ name: "sum" }, { name: present }],
   };
-  return encode("Model", { irVersion: 10, opsets: [{ version: 21 }], graph });
+  return modelOf(graph);
 }
