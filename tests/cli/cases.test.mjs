@@ -1,11 +1,13 @@
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { runCase } from "../../tools/conformance/run_case.mjs";
+import { BROKEN_MODELS } from "../js/support/broken_models.mjs";
 import { casesOf } from "../js/support/cases.mjs";
 import { folderWith } from "../js/support/fixtures.mjs";
-import { contentsOf, forEachProgram } from "./support/programs.mjs";
+import { layersModel } from "./support/models.mjs";
+import { COMMANDS, contentsOf, forEachProgram, programIn } from "./support/programs.mjs";
 
 const valid = await casesOf("valid");
 const refused = await casesOf("refused");
@@ -36,6 +38,21 @@ forEachProgram((inFolder) => {
     });
   }
 
+  // A weight's checksum is verified only when it is copied, with the output half written.
+  test("a .crest file that is cut, altered or newer is refused, and nothing is written", async (t) => {
+    const { succeeds, fails, folder } = inFolder(folderWith(t, { "m.onnx": layersModel() }));
+    await succeeds("convert", "m.onnx", "-o", "m.crest");
+    const whole = Uint8Array.from(readFileSync(join(folder, "m.crest")));
+    for (const [bytes, cause] of [
+      [whole.subarray(0, -1), /truncated/],
+      [whole.with(-1, whole.at(-1) ^ 1), /checksum/],
+      [whole.with(8, 2), /version 2/],
+    ]) {
+      writeFileSync(join(folder, "m.crest"), bytes);
+      await fails(cause, "convert", "m.crest", "-o", "out.onnx");
+    }
+  });
+
   test("inspect counts and draws the operators in bodies", async () => {
     const { succeeds } = inFolder(valid.find(({ name }) => name === "loop_capture").folder);
     const { operators } = JSON.parse(await succeeds("inspect", "model.onnx", "--json"));
@@ -43,3 +60,11 @@ forEachProgram((inFolder) => {
     assert.match(await succeeds("inspect", "model.onnx", "--dot"), /subgraph cluster_0 \{[^}]*"Neg\\n/);
   });
 });
+
+// tests/js gives them to the same code as WebAssembly.
+for (const { fault, bytes, message } of BROKEN_MODELS) {
+  test(`natively, a model with ${fault} is refused by name, and nothing is written`, async (t) => {
+    const { fails } = programIn(COMMANDS.native, folderWith(t, { "m.onnx": bytes }));
+    await fails(message, "convert", "m.onnx", "-o", "out.crest");
+  });
+}
