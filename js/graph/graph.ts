@@ -251,7 +251,7 @@ export class Graph extends Builder implements LoadableGraph, Disposable {
     fileName: string,
     options: SaveFilesOptions = {},
   ): Promise<Map<string, Uint8Array<ArrayBuffer>>> {
-    const format = /^[^/\\]+\.(onnx|crest)$/.exec(checkName(fileName))?.[1];
+    const format = /^[^/\\]+\.(onnx|crest)$/i.exec(checkName(fileName))?.[1]?.toLowerCase();
     if (!format) refuse(`The file name "${fileName}" must end in .onnx or .crest, and have no folder.`);
     const checked = check<SaveFilesOptions>("saveFiles", options, {
       float16: BOOLEAN,

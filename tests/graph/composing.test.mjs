@@ -170,6 +170,11 @@ for (const format of ["onnx", "crest"]) {
   });
 }
 
+test("the extension chooses the format in any case", async () => {
+  const graph = await chain();
+  assert.deepEqual(await graph.saveFiles("NET.Crest"), new Map([["NET.Crest", await graph.save("crest")]]));
+});
+
 test("an unknown format is refused", async () => {
   const graph = await chain();
   await assert.rejects(graph.save("tflite"), failure("INVALID_ARGUMENT", "tflite"));
