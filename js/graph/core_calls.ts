@@ -2,7 +2,8 @@
 import type { CoreSource, CoreTensor } from "firecrest:glue";
 import type { DType } from "../dtypes.js";
 import type { Signature } from "../public_types.js";
-import type { AttributeKind, Descriptor, Format, MemoryPlan, Pass, ValueType } from "./types.js";
+import type { CoreDescriptor } from "./descriptor.js";
+import type { AttributeKind, Format, MemoryPlan, Pass, ValueType } from "./types.js";
 
 /** A string tensor has its elements in `texts`: strings on the way in, and UTF-8 on the way out. */
 export interface PackedTensor extends CoreTensor {
@@ -63,7 +64,7 @@ export interface WorkbenchCalls {
   externalLocations: [GivenFile, string[]];
   open: [GivenFile & { externalData: CoreSource[] }, number];
   define: [object, number];
-  descriptor: [{ type: TypeKey }, Descriptor];
+  descriptor: [{ type: TypeKey }, CoreDescriptor];
   types: [None, string[]];
   passes: [None, Pass[]];
 }

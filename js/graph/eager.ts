@@ -83,7 +83,7 @@ export async function describeOperators(
   options: Omit<CreateOptions, "operators"> = {},
 ): Promise<Descriptor[]> {
   return inScratch(await linkMaker("describeOperators", options), ({ workbench }) =>
-    workbench.call("types", {}).map((type) => workbench.call("descriptor", { type })),
+    workbench.call("types", {}).map((type) => structuredClone(workbench.descriptor(type))),
   );
 }
 
@@ -125,7 +125,7 @@ function call(
       link.call("addGraphOutput", { variable: id, name: `${index}` });
     return {
       results: link.call("evaluate", {}).map((result, index) => unpackValue(result, values[index]?.sequence)),
-      isList: outputs !== undefined || givesList(link.workbench.descriptor(link.keyOf(type))),
+      isList: outputs !== undefined || link.workbench.descriptor(link.keyOf(type)).givesList,
     };
   });
   if (!into) return isList ? results : results[0];
@@ -139,11 +139,6 @@ function call(
   );
   for (const [index, target] of targets.entries()) copyInto(target, contents[index] as Tensor);
   return isList ? targets : targets[0];
-}
-
-/** tools/build/operator_table.mjs types the results by the same rule. */
-function givesList({ outputs }: Descriptor): boolean {
-  return outputs.some(({ arity }, index) => arity !== "optional" && (index > 0 || arity !== "required"));
 }
 
 function unpackValue(value: Evaluated, isSequence?: boolean): Value {

@@ -30,9 +30,6 @@ export function unpackTensor({ dtype, shape, bytes, texts = [] }: PackedTensor):
   };
 }
 
-/** ONNX gives a dtype by its number, and here its name will do. tools/build/operator_table.mjs has this too. */
-const DTYPE_ATTRIBUTE = /^(to|(output_)?d(ata)?type)$/;
-
 const isInteger = (value: unknown) =>
   typeof value === "bigint"
     ? BigInt.asIntN(64, value) === value
@@ -117,13 +114,13 @@ export function packAttributes(
   if (typeof attributes !== "object" || attributes === null || Array.isArray(attributes))
     refuse(`The attributes of ${type} are ${describeValue(attributes)}, not an object.`);
   return Object.entries(attributes).flatMap(([name, value]) => {
-    const kind = known.find((attribute) => attribute.name === name)?.kind;
+    const { kind, takesDType } = known.find((attribute) => attribute.name === name) ?? {};
     if (!kind) {
       const names = known.map((attribute) => attribute.name).join(", ") || "none";
       throw new FirecrestError("INVALID_EDIT", `${type} has no attribute "${name}"; it has ${names}.`);
     }
     if (value === undefined) return [];
-    if (kind === "int" && isDType(value) && DTYPE_ATTRIBUTE.test(name)) return { name, kind, value };
+    if (takesDType && isDType(value)) return { name, kind, value };
     if (kind !== "graph") return packAttribute(type, name, kind, value);
     return { name, kind, value: numberOfBody(value, `The attribute "${name}" of ${type}`) };
   });

@@ -144,8 +144,16 @@ export interface Descriptor {
   description: string;
   inputs: Port[];
   outputs: Port[];
-  /** `choices` is empty where any string will do. */
-  attributes: { name: string; kind: AttributeKind; required: boolean; choices: string[] }[];
+  /** `choices` is empty where any string will do. One that `takesDType` may be given as a dtype's name. */
+  attributes: {
+    name: string;
+    kind: AttributeKind;
+    required: boolean;
+    choices: string[];
+    takesDType: boolean;
+  }[];
+  /** Whether an eager call gives an array, unless it names its outputs. */
+  givesList: boolean;
   /** Whether sequences, optionals or maps may be among its inputs or outputs. */
   takesContainers: boolean;
 }

@@ -5,6 +5,7 @@ import { refuse } from "../option_rules.js";
 import type { Instance } from "../wasm/instance.js";
 import type { Callback, TypeKey, WorkbenchCalls } from "./core_calls.js";
 import type { DefinedOperator } from "./custom_operator.js";
+import { completeDescriptor } from "./descriptor.js";
 import type { CreateOptions, Descriptor } from "./types.js";
 
 /** Far short of what would overflow the stack, and so end every graph. */
@@ -97,7 +98,8 @@ export class Workbench {
   }
 
   descriptor(type: TypeKey): Descriptor {
-    if (!this.#descriptors.has(type)) this.#descriptors.set(type, this.call("descriptor", { type }));
+    if (!this.#descriptors.has(type))
+      this.#descriptors.set(type, completeDescriptor(this.call("descriptor", { type })));
     return this.#descriptors.get(type) as Descriptor;
   }
 

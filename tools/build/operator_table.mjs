@@ -46,23 +46,16 @@ function typeOfInputs({ inputs }) {
 
 /** @param {Descriptor} descriptor */
 function typeOfAttributes({ attributes }) {
-  const fields = attributes.map(({ name, kind, required, choices }) => {
+  const fields = attributes.map(({ name, kind, required, choices, takesDType }) => {
     const type = choices.map((choice) => JSON.stringify(choice)).join(" | ") || ATTRIBUTE_TYPES[kind];
-    const isDType = kind === "int" && /^(to|(output_)?d(ata)?type)$/.test(name);
-    return `${name}${required ? "" : "?"}: ${isDType ? "DType | number" : type}`;
+    return `${name}${required ? "" : "?"}: ${takesDType ? "DType | number" : type}`;
   });
   return fields.length > 0 ? `{ ${fields.join("; ")} }` : "Record<string, never>";
 }
 
-/**
- * By the rule of js/graph/eager.ts.
- * @param {Descriptor} descriptor
- */
-function typeOfResult({ outputs, takesContainers }) {
-  const isList = outputs.some(
-    ({ arity }, index) => arity !== "optional" && (index > 0 || arity !== "required"),
-  );
-  return (takesContainers ? "Value" : "Tensor") + (isList ? "[]" : "");
+/** @param {Descriptor} descriptor */
+function typeOfResult({ takesContainers, givesList }) {
+  return (takesContainers ? "Value" : "Tensor") + (givesList ? "[]" : "");
 }
 
 export async function operatorTable() {
