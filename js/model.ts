@@ -33,6 +33,8 @@ export class QueuedModel implements Model {
   readonly #usualOutputs: number[];
   #unfinishedCalls = 0;
   #lastCall: Promise<unknown> = Promise.resolve();
+  /** Resolves once every caller so far has an answer. A run that was aborted may still be at work then. */
+  #answers: Promise<unknown> = Promise.resolve();
   #disposal: Promise<void> | undefined;
 
   constructor(
@@ -76,7 +78,8 @@ export class QueuedModel implements Model {
 
   dispose(): Promise<void> {
     forgottenModels.unregister(this);
-    this.#disposal ??= this.#enqueue(() => this.#engine.dispose());
+    const dispose = () => this.#engine.dispose();
+    this.#disposal ??= this.worker ? this.#answers.then(dispose) : this.#enqueue(dispose);
     return this.#disposal;
   }
 
@@ -107,19 +110,22 @@ export class QueuedModel implements Model {
         ? given
         : this.inputs.map((input, index) => copyValue(given[index] ?? null, input));
     let hasBegun = false;
-    const result = this.#enqueue(() => {
+    const begin = () => {
       hasBegun = true;
       return this.#engine.run({ inputs, outputs, gpuOutputs, profile, signal });
-    });
+    };
     // The engine may finish before it hears of the signal, and a run that rejects must not have moved the state.
-    return untilAborted(result, signal, () => !hasBegun || this.#keptInputs.size === 0);
+    return this.#enqueue(begin, signal, () => !hasBegun || this.#keptInputs.size === 0);
   }
 
-  #enqueue<T>(call: () => Promise<T>): Promise<T> {
+  #enqueue<T>(call: () => Promise<T>, signal?: AbortSignal, mayLeave?: () => boolean): Promise<T> {
     const result = this.#unfinishedCalls++ === 0 ? call() : this.#lastCall.then(call);
     const finish = () => void this.#unfinishedCalls--;
     this.#lastCall = result.then(finish, finish);
-    return result;
+    const answer = untilAborted(result, signal, mayLeave);
+    // Without its value, so that the last outputs can be collected.
+    this.#answers = Promise.allSettled([this.#answers, answer]).then(() => {});
+    return answer;
   }
 
   #throwIfDisposed(): void {

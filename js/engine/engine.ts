@@ -74,6 +74,6 @@ export interface Engine {
   stats(): Promise<Stats>;
   /** Ends only what would never be collected. The caller may still be using its device. Never rejects. */
   abandon(): Promise<void>;
-  /** Never rejects. */
+  /** Never rejects. In a worker, it may also be called while a run that has been aborted is still at work. */
   dispose(): Promise<void>;
 }

@@ -2,12 +2,17 @@ import { throwIfAborted } from "../abort.js";
 import type { Engine, EngineFacts, RunRequest, RunResult } from "../engine/engine.js";
 import { copyValue } from "../feeds.js";
 import type { Stats } from "../public_types.js";
+import { startTimeout } from "../timeout.js";
 import type { ModelWorker } from "./model_worker.js";
+
+/** An aborted run hears of it only between two steps, and a stranger's model may have a step that takes hours. */
+const STOPPING_MILLISECONDS = 1000;
 
 /** Passes a model's calls on to the worker that holds it. */
 export class WorkerEngine implements Engine {
   readonly isInWorker = true;
   readonly device = undefined;
+  #running: Promise<RunResult> | undefined;
 
   constructor(
     private readonly worker: ModelWorker,
@@ -21,12 +26,14 @@ export class WorkerEngine implements Engine {
     const abort = () => this.worker.channel.notify("abort");
     signal?.addEventListener("abort", abort);
     try {
-      return await this.worker.call("run", { inputs: copies, outputs, profile });
+      this.#running = this.worker.call("run", { inputs: copies, outputs, profile });
+      return await this.#running;
     } catch (error) {
       // The signal's reason has not crossed.
       if (Object(error).code === "ABORTED") throwIfAborted(signal);
       throw error;
     } finally {
+      this.#running = undefined;
       signal?.removeEventListener("abort", abort);
     }
   }
@@ -44,6 +51,10 @@ export class WorkerEngine implements Engine {
   }
 
   async dispose(): Promise<void> {
+    if (this.#running) {
+      const cancelTimeout = startTimeout(() => this.worker.terminate(), STOPPING_MILLISECONDS);
+      await this.#running.then(cancelTimeout, cancelTimeout);
+    }
     await this.worker.call("dispose").catch(() => {});
     await (this.facts.threads > 1 ? this.worker.retire() : this.worker.terminate());
   }

@@ -9,6 +9,7 @@ import {
   outerSumModel,
   rotationCase,
   rotationModel,
+  slowStepModel,
 } from "./support/models.mjs";
 
 const BYTES = rotationModel(64, 4);
@@ -102,6 +103,21 @@ for (const worker of [false, true]) {
     });
   });
 }
+
+test("dispose ends a worker whose aborted run is stuck in one step", { timeout: 20_000 }, async (t) => {
+  const workers = startedWorkers(t);
+  const model = await load(slowStepModel(), { worker: true, threads: 2 });
+  t.after(() => workers[0].terminate());
+  const zeros = (shape) => tensor(new Float32Array(shape[2] * shape[3]), shape);
+  const feeds = Object.fromEntries(model.inputs.map(({ name, shape }) => [name, zeros(shape)]));
+  const controller = new AbortController();
+  const runs = [feeds, feeds].map((each) => model.run(each, { signal: controller.signal }));
+  const disposal = model.dispose();
+  controller.abort();
+  await Promise.all(runs.map((run) => assert.rejects(run, failure("ABORTED"))));
+  await disposal;
+  assert.equal(workers[0].threadId, -1);
+});
 
 test("when a worker dies during a load, the load rejects", async (t) => {
   const workers = startedWorkers(t);

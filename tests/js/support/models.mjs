@@ -205,6 +205,15 @@ export function endlessModel() {
   });
 }
 
+/** One step of 10^12 multiply-adds. */
+export function slowStepModel() {
+  return modelOf({
+    nodes: [node("Conv", ["image", "kernel"], "y")],
+    inputs: [value("image", [1, 1, 2000, 2000]), value("kernel", [1, 1, 1000, 1000])],
+    outputs: [{ name: "y" }],
+  });
+}
+
 /** Appends x to each row of a cache, and gives the sum of all that the cache then holds. */
 export function summingModel(past = "past_key_values.0", present = "present.0") {
   const graph = {
