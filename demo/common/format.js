@@ -8,7 +8,7 @@ const BYTE_UNITS = ["B", "KB", "MB", "GB", "TB"];
 export const formatPercent = (share) => PERCENT.format(share);
 
 /** @param {number} value */
-export const formatNumber = (value) => THREE_DIGITS.format(value);
+const formatNumber = (value) => THREE_DIGITS.format(value);
 
 /** @param {number} milliseconds */
 export function formatTime(milliseconds) {

@@ -48,7 +48,7 @@ export interface RunResult {
 }
 
 /** The positions of an output, and of the input as which the next run takes it. */
-export interface StateLink {
+interface StateLink {
   output: number;
   input: number;
 }

@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { markdownTable } from "./command_line.mjs";
 import { callInFreshNode } from "./fresh_node.mjs";
-import { errorBound, straySteps } from "./verdict.mjs";
+import { errorBound, STRAY_HEADINGS, straySteps } from "./verdict.mjs";
 import { CATALOG, ensureModel } from "./zoo.mjs";
 
 /** @import { GradientFindings } from "./check_gradients.mjs" */
@@ -54,7 +54,7 @@ async function checkModel(name, { backend, env }) {
 export async function checkGradients(names, setting) {
   const results = [];
   for (const name of names) results.push(await checkModel(name, setting));
-  const stray = setting.backend === "cpu" ? "Reference steps" : "Steps off the GPU";
+  const stray = STRAY_HEADINGS[setting.backend];
   const headings = ["Model", "Gradients", "Median error", "Largest error", "Bound", stray, "Result"];
   console.log(
     markdownTable(

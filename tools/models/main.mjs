@@ -8,7 +8,7 @@ import { ensureSoftwareVulkan, runTool, runToStderr } from "../setup/index.mjs";
 import { markdownTable, select } from "./command_line.mjs";
 import { callInFreshNode } from "./fresh_node.mjs";
 import { checkGradients, DIFFERENTIATED } from "./gradients.mjs";
-import { errorBound, faultsOf, straySteps } from "./verdict.mjs";
+import { errorBound, faultsOf, STRAY_HEADINGS, straySteps } from "./verdict.mjs";
 import { CATALOG, ensureModel } from "./zoo.mjs";
 
 /** @import { Findings, Job } from "./check.mjs" */
@@ -68,7 +68,7 @@ async function onGpu(adapter) {
 const headingsOf = ({ backend, formats }) => [
   ...["Model", "Operators"],
   ...Object.keys(formats).map((format) => `Error, ${format === "onnx" ? "ONNX" : ".crest"}`),
-  ...["Bound", "Binary", backend === "cpu" ? "Reference steps" : "Steps off the GPU", "Result"],
+  ...["Bound", "Binary", STRAY_HEADINGS[backend], "Result"],
 ];
 
 /**

@@ -19,6 +19,9 @@ export function errorBound({ arithmetic }, { quantizationError = 0 }) {
  */
 export const straySteps = ({ steps }, backend) => steps.reference + (backend === "cpu" ? 0 : steps.cpu);
 
+/** The heading of their column in a report. */
+export const STRAY_HEADINGS = { cpu: "Reference steps", webgpu: "Steps off the GPU" };
+
 /**
  * @param {Entry} entry
  * @param {number[]} bounds One for each case.
