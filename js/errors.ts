@@ -1,4 +1,4 @@
-/** The stable causes of failure. docs/api.md explains each. */
+/** The stable causes of failure. docs/limits.md explains each. */
 export type ErrorCode =
   | "ABORTED"
   | "CRASHED"
