@@ -17,7 +17,7 @@ export function findModels(files) {
 }
 
 /**
- * Every other file, under each location by which the model may name it.
+ * Every other file, under the location by which the model may name it.
  * @param {string} model Its path.
  * @param {Files} files
  */
@@ -28,9 +28,7 @@ export function externalDataFor(model, files) {
   for (const [path, file] of files) {
     if (path === model) continue;
     const location = path.startsWith(folder) ? path.slice(folder.length) : path;
-    for (const spelling of [location, `./${location}`]) {
-      if (path.startsWith(folder) || !locations.has(spelling)) locations.set(spelling, file);
-    }
+    if (path.startsWith(folder) || !locations.has(location)) locations.set(location, file);
   }
   return locations;
 }

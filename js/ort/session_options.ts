@@ -51,9 +51,7 @@ function externalDataOf(options: Options): Map<string, Source> {
     const { path, data } = typeof file === "string" ? { path: file, data: file } : Object(file);
     if (typeof path !== "string")
       throw new TypeError("Each item of externalData is a string or { path, data }.");
-    // ONNX Runtime overlooks a leading "./", here and in the model.
-    const location = path.replace(/^\.\//, "");
-    sources.set(location, data).set(`./${location}`, data);
+    sources.set(path, data);
   }
   return sources;
 }

@@ -28,7 +28,7 @@ export class SourceFiles implements FileSet {
       classOf(externalData) === "Map"
         ? [...(externalData as Map<string, Source>)]
         : Object.entries(externalData);
-    this.#given = new Map(entries.map(([location, data]) => [location, originOf(data)]));
+    this.#given = new Map(entries.map(([location, data]) => [keyOf(location), originOf(data)]));
     this.#progress = progress;
     const init = { ...given, signal: this.#closing.signal };
     this.#cache = cache ? new ModelCache(cache, init) : undefined;
@@ -70,7 +70,7 @@ export class SourceFiles implements FileSet {
 
   #locate(location: string): Origin {
     try {
-      return this.#given.get(location) ?? originOf(siblingOf(this.#origin.address, location));
+      return this.#given.get(keyOf(location)) ?? originOf(siblingOf(this.#origin.address, location));
     } catch (cause) {
       throw explainExternal(`"${location}"`)(cause);
     }
@@ -123,6 +123,11 @@ export class SourceFiles implements FileSet {
         })
         .catch(fail);
   }
+}
+
+/** Exporters write a location with or without a leading "./", and a caller cannot tell which. */
+function keyOf(location: string): string {
+  return String(location).replace(/^\.\//, "");
 }
 
 function explainExternal(file: string): Explain {

@@ -36,7 +36,7 @@ test("a location means the file in the model's own folder before any other", () 
     ["w", "m/w", "m/a.onnx"],
   ]) {
     const data = externalDataFor("m/a.onnx", filesAt(...paths));
-    assert.deepEqual([data.get("w"), data.get("./w")], ["contents of m/w", "contents of m/w"]);
+    assert.equal(data.get("w"), "contents of m/w");
   }
 });
 

@@ -47,6 +47,11 @@ test("given data wins over the file beside the model, and may be anywhere", asyn
   await assertLoads(externalDataModel("__proto__"), { externalData: { ["__proto__"]: OFFSETS } });
 });
 
+test("a leading ./ counts neither in the model nor in the name of given data", async () => {
+  await assertLoads(externalDataModel("./w"), { externalData: { w: OFFSETS } });
+  await assertLoads(externalDataModel("w"), { externalData: { "./w": OFFSETS } });
+});
+
 /** Each way to read a model. It resolves to what adding the offsets to [1, 2, 3] gives. */
 const READERS = {
   load: sumOf,
