@@ -3,9 +3,8 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname, join, relative } from "node:path";
 import { after, test } from "node:test";
-import { chromium } from "playwright-core";
 import { serve } from "../../tools/serve.mjs";
-import { ensureChromium, repositoryRoot, SOFTWARE_WEBGPU_FLAGS } from "../../tools/setup/index.mjs";
+import { launchChromium, repositoryRoot, SOFTWARE_WEBGPU_FLAGS } from "../../tools/setup/index.mjs";
 import { casesOf } from "../js/support/cases.mjs";
 import { rotationModel } from "../js/support/models.mjs";
 import { sample } from "./support/samples.mjs";
@@ -23,10 +22,7 @@ const cases = dirname((await casesOf("valid"))[0].folder);
 const sent = [];
 const routes = { "/": site, "/package/": join(repositoryRoot, "dist"), "/cases/": cases };
 const server = await serve({ routes, onFile: (file) => sent.push(basename(file)) });
-const browser = await chromium.launch({
-  executablePath: await ensureChromium(),
-  args: ["--disable-quic", ...SOFTWARE_WEBGPU_FLAGS],
-});
+const browser = await launchChromium(SOFTWARE_WEBGPU_FLAGS);
 after(async () => {
   await browser.close();
   await server.close();
