@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string_view>
+
 #include "core/base/byte_source.h"
 
 namespace firecrest::onnx {

@@ -8,6 +8,7 @@ const loading = (name) => load(extremeModel(name), { worker: true, signal: Abort
 
 for (const [name, code, message] of [
   ["too many nodes", "UNSUPPORTED_MODEL", /more than 1000000 nodes/],
+  ["too many tensors", "UNSUPPORTED_MODEL", /more than 4000000 attributes, tensors/],
   ["branches too deep", "UNSUPPORTED_MODEL", /more than 32 deep/],
   ["a rank past the limit", "UNSUPPORTED_MODEL", /rank 100000; the limit is 16/],
   ["a tensor past the limit", "OUT_OF_MEMORY", /limit of 2 GiB/],

@@ -93,6 +93,7 @@ function nestedBranches(depth, to) {
  */
 const GRAPHS = {
   "too many nodes": () => ({ nodes: Array(1_000_001).fill({}) }),
+  "too many tensors": () => ({ initializers: Array(4_000_001).fill({}) }),
   "a long chain": () => ({
     inputs: [typed("v0")],
     nodes: chain(MANY, (from, to) => node("Sin", [from], to)),

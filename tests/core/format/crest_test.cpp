@@ -119,6 +119,14 @@ TEST(Crest, ATensorRecordThatPointsOutsideIsRefused) {
   EXPECT_THAT(saved.refusal(), HasSubstr("the record of tensor 0 is impossible"));
 }
 
+TEST(Crest, AHeaderThatAsksForTooManyPartsIsRefused) {
+  Saved saved(save_crest, built(three_layers));
+  crest::Header header = header_of(saved);
+  header.stream_size = header.file_size * (crest::most_files + 1);
+  std::memcpy(saved.files["m"].data(), &header, sizeof header);
+  EXPECT_THAT(saved.refusal(), HasSubstr("the sizes in its header are impossible"));
+}
+
 TEST(Crest, ItsGraphIsNoOnnxModelByItself) {
   const Saved saved(save_crest, optimized(built(three_layers)));
   const crest::Header header = header_of(saved);
