@@ -85,7 +85,8 @@ export class Builder {
 
 function defaultOutputCount(descriptor: Descriptor, inputs: Inputs, attributes: Attributes): number {
   const sizes = Object(inputs[1]);
-  const parts = descriptor.type === "Split" && (attributes.num_outputs ?? sizes.length ?? sizes.shape?.[0]);
+  const parts =
+    descriptor.type === "Split" && Number(attributes.num_outputs ?? sizes.length ?? sizes.shape?.[0]);
   if (isCount(parts) && parts <= MAX_OUTPUTS) return parts;
   return Math.max(1, descriptor.outputs.findLastIndex(({ arity }) => arity !== "optional") + 1);
 }

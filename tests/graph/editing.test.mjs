@@ -50,6 +50,7 @@ test("an operator gets its required outputs, or those that are asked for", async
   const count = (...parameters) => graph.addOperator(...parameters).outputs.length;
   assert.equal(count("TopK", [input, [2]]), 2);
   assert.equal(count("Split", [input], { axis: 2, num_outputs: 3 }), 3);
+  assert.equal(count("Split", [input], { axis: 2, num_outputs: 3n }), 3);
   assert.equal(count("Split", [input, [2, 4]], { axis: 2 }), 2);
   assert.equal(count("MaxPool", [input], { kernel_shape: [2] }), 1);
   assert.equal(count("MaxPool", [input], { kernel_shape: [2] }, { outputs: ["Y", "Indices"] }), 2);
