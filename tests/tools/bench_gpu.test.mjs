@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { judgeOnGpu } from "../../tools/bench/gpu_comparison.mjs";
+import { judgeOnGpu, reportOnGpu } from "../../tools/bench/gpu_comparison.mjs";
 import { pack } from "../../tools/bench/packing.mjs";
 
 const outputsOf = (value) => pack({ y: { dtype: "float32", shape: [1], data: Float32Array.of(value) } });
@@ -24,3 +24,6 @@ test("on WebGPU, a tie in dispatches or bytes, a slow run and a wrong output eac
 test("a software adapter is held to no speed", () => {
   assert.equal(faultsWith({ runMs: undefined }, { ...THEIRS, runMs: undefined }), "");
 });
+
+test("a choice of models that leaves nothing to measure fails", () =>
+  assert.rejects(reportOnGpu({ models: ["piper", "silero"] }), /does not measure piper or silero/));

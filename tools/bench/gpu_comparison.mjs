@@ -82,10 +82,12 @@ async function scoreOf(engine, { source, inputFolder, inputs }, { seconds, count
  * @param {string} scratch A folder for inputs.
  */
 export async function reportOnGpu(options, scratch) {
+  const models = options.models.filter((name) => WORKLOADS[name].onGpu);
+  if (models.length === 0) throw new Error(`The part "gpu" does not measure ${options.models.join(" or ")}.`);
   const rows = [];
   const failures = [];
   let adapter = "";
-  for (const model of options.models.filter((name) => WORKLOADS[name].onGpu)) {
+  for (const model of models) {
     const { title } = WORKLOADS[model];
     console.error(`Measuring ${title} on WebGPU`);
     try {
