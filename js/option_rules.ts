@@ -4,6 +4,9 @@ import { FirecrestError } from "./errors.js";
 
 export type Rule = readonly [expected: string, accepts: (value: unknown) => boolean];
 
+export const BOOLEAN: Rule = ["true or false", (value) => typeof value === "boolean"];
+export const FUNCTION: Rule = ["a function", (value) => typeof value === "function"];
+
 export function refuse(message: string, cause?: unknown): never {
   throw new FirecrestError("INVALID_ARGUMENT", message, cause ? { cause } : undefined);
 }

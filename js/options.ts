@@ -1,11 +1,10 @@
 // The options of `load` and `run`.
 import { classOf } from "./describe.js";
 import { MAX_THREADS } from "./environment.js";
-import { check, isListOf, isRecordOf, oneOf, type Rule, refuse } from "./option_rules.js";
+import { BOOLEAN, check, FUNCTION, isListOf, isRecordOf, oneOf, type Rule, refuse } from "./option_rules.js";
 import type { LoadOptions, RunOptions } from "./public_types.js";
 import { hasMethod } from "./tensor_checks.js";
 
-const boolean: Rule = ["true or false", (value) => typeof value === "boolean"];
 const signal: Rule = ["an AbortSignal", (value) => classOf(value) === "AbortSignal"];
 
 export const LOAD_RULES: Record<keyof LoadOptions, Rule> = {
@@ -15,8 +14,8 @@ export const LOAD_RULES: Record<keyof LoadOptions, Rule> = {
     `a whole number from 1 to ${MAX_THREADS}`,
     (value) => Number.isInteger(value) && Number(value) >= 1 && Number(value) <= MAX_THREADS,
   ],
-  optimize: boolean,
-  allowNewerOpset: boolean,
+  optimize: BOOLEAN,
+  allowNewerOpset: BOOLEAN,
   externalData: [
     "an object or a Map from locations to sources",
     (value) => ["Object", "Map"].includes(classOf(value)),
@@ -31,7 +30,7 @@ export const LOAD_RULES: Record<keyof LoadOptions, Rule> = {
   ],
   simd: oneOf("auto", "baseline", "relaxed"),
   signal,
-  onProgress: ["a function", (value) => typeof value === "function"],
+  onProgress: FUNCTION,
   cache: [
     "true, false or the name of a cache",
     (value) => typeof value === "boolean" || (typeof value === "string" && value !== ""),
@@ -41,7 +40,7 @@ export const LOAD_RULES: Record<keyof LoadOptions, Rule> = {
     (value) => classOf(value) === "Object" && !Object(value).signal,
   ],
   runtimeFolder: ["a URL or a path", (value) => typeof value === "string" || classOf(value) === "URL"],
-  worker: boolean,
+  worker: BOOLEAN,
 };
 
 const RUN_RULES: Record<keyof RunOptions, Rule> = {

@@ -1,14 +1,12 @@
 // Checks of what plain JavaScript may pass. The core trusts the forms that get through.
 import { classOf, describeList, describeValue } from "../describe.js";
 import { isDType } from "../dtypes.js";
-import { check, isListOf, type Rule, refuse } from "../option_rules.js";
+import { BOOLEAN, check, isListOf, type Rule, refuse } from "../option_rules.js";
 import type { ReplaceOptions, ValueType } from "./types.js";
 
 export const isName = (value: unknown): value is string => typeof value === "string" && value !== "";
 export const isCount = (value: unknown): value is number => Number.isSafeInteger(value) && Number(value) >= 0;
 
-export const BOOLEAN: Rule = ["true or false", (value) => typeof value === "boolean"];
-export const FUNCTION: Rule = ["a function", (value) => typeof value === "function"];
 export const STRING: Rule = ["a string", (value) => typeof value === "string"];
 export const NAMES: Rule = ["an array of names", (value) => isListOf(value, isName)];
 

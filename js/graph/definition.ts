@@ -1,9 +1,9 @@
 // What `defineOperator` is given, and its checks.
 import { describeValue } from "../describe.js";
 import { type DType, isDType } from "../dtypes.js";
-import { check, isListOf, isRecordOf, oneOf, type Rule, refuse } from "../option_rules.js";
+import { BOOLEAN, check, FUNCTION, isListOf, isRecordOf, oneOf, type Rule, refuse } from "../option_rules.js";
 import type { Tensor } from "../tensor.js";
-import { BOOLEAN, FUNCTION, isCount, isName, STRING } from "./arguments.js";
+import { isCount, isName, STRING } from "./arguments.js";
 import type { Builder } from "./builder.js";
 import type { Operator } from "./operator.js";
 import { packAttribute } from "./packing.js";

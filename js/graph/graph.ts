@@ -1,9 +1,9 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 import { FirecrestError } from "../errors.js";
 import { _shared } from "../main.js";
-import { check, isListOf, isRecordOf, type Rule as OptionRule, refuse } from "../option_rules.js";
+import { BOOLEAN, check, isListOf, isRecordOf, type Rule as OptionRule, refuse } from "../option_rules.js";
 import type { CustomOperator, LoadableGraph, Source } from "../public_types.js";
-import { BOOLEAN, checkFunction, checkName, checkType, isCount, isName } from "./arguments.js";
+import { checkFunction, checkName, checkType, isCount, isName } from "./arguments.js";
 import { Builder } from "./builder.js";
 import { linkMaker } from "./creation.js";
 import { openLink, saveLink } from "./files.js";

@@ -1,7 +1,7 @@
 // Running the user's rules, and the built-in passes.
 import { describeValue } from "../describe.js";
-import { check, refuse } from "../option_rules.js";
-import { BOOLEAN, checkFunction, checkSynchronous, FUNCTION, NAMES } from "./arguments.js";
+import { BOOLEAN, check, FUNCTION, refuse } from "../option_rules.js";
+import { checkFunction, checkSynchronous, NAMES } from "./arguments.js";
 import { Builder } from "./builder.js";
 import type { Link } from "./link.js";
 import type { Rule, RuleFunction } from "./types.js";

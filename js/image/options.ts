@@ -1,5 +1,5 @@
 // The options of both conversions.
-import { check, isListOf, oneOf, type Rule, refuse } from "../option_rules.js";
+import { BOOLEAN, check, isListOf, oneOf, type Rule, refuse } from "../option_rules.js";
 import type { Color, PixelFormat, ToImageDataOptions, ToTensorOptions } from "./types.js";
 
 export function isSize(value: unknown): value is number {
@@ -45,7 +45,7 @@ export function checkTensorOptions(given: unknown): ToTensorOptions {
     align: oneOf("center", "top-left"),
     region: ["[left, top, right, bottom]", (value) => isNumbers(value, [4], Number.isFinite)],
     filter: oneOf("nearest", "bilinear", "bicubic", "canvas"),
-    antialias: oneOf(true, false),
+    antialias: BOOLEAN,
     padding: color,
     background: color,
     dtype: oneOf("float32", "uint8"),
