@@ -1,25 +1,15 @@
 // A model of the zoo as TFLite, for LiteRT.js. The converter and its result are made on first use.
 import { cpSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
+import { ensureCondaPython } from "../models/python.mjs";
 import { CATALOG } from "../models/zoo.mjs";
-import { createCondaPrefix, findConda } from "../setup/conda.mjs";
-import { ensurePython, installOnce, repositoryRoot, runToStderr, sha256 } from "../setup/index.mjs";
+import { installOnce, repositoryRoot, runToStderr, sha256 } from "../setup/index.mjs";
 
 /** The converter pins its own dependencies, which clash with those of the exporters. */
 const REQUIREMENTS = join(repositoryRoot, "tools/bench/requirements-tflite.txt");
 
 /** The first Python on which the converter works without TensorFlow. */
 const PYTHON = "python=3.12";
-
-async function ensureConverterPython() {
-  if (!findConda()) return ensurePython(REQUIREMENTS);
-  const key = sha256(PYTHON + readFileSync(REQUIREMENTS, "utf8")).slice(0, 16);
-  const prefix = await installOnce(`python/tflite-${key}`, async (folder) => {
-    await createCondaPrefix(folder, [PYTHON, "pip"]);
-    await runToStderr(join(folder, "bin/python"), ["-m", "pip", "install", "--quiet", "-r", REQUIREMENTS]);
-  });
-  return join(prefix, "bin/python");
-}
 
 /**
  * Returns the path of the float32 conversion, whose inputs have their channels last.
@@ -39,7 +29,7 @@ export async function ensureTflite(name, onnxFile, inputs) {
     // The converter rewrites its input, so it gets a copy.
     const copy = join(scratch, "model.onnx");
     cpSync(onnxFile, copy);
-    const python = await ensureConverterPython();
+    const python = await ensureCondaPython("tflite", [PYTHON, "pip"], REQUIREMENTS);
     const files = ["--input_onnx_file_path", copy, "--output_folder_path", scratch];
     await runToStderr(
       python,

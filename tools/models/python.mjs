@@ -10,15 +10,27 @@ const LIGHT_REQUIREMENTS = "tools/models/requirements-light.txt";
 /** The versions match requirements.txt, so that pip keeps these builds. */
 const CPU_PYTORCH = ["python=3.12", "pip", "pytorch-cpu=2.13.0", "torchvision=0.28.0=cpu*"];
 
-/** PyPI's PyTorch for Linux brings gigabytes of CUDA libraries, so conda-forge's is preferred there. */
-async function ensurePyTorch() {
-  if (process.platform !== "linux" || !findConda()) return ensurePython(REQUIREMENTS);
-  const key = sha256(CPU_PYTORCH.join() + readFileSync(REQUIREMENTS, "utf8")).slice(0, 16);
-  const prefix = await installOnce(`python/pytorch-${key}`, async (folder) => {
-    await createCondaPrefix(folder, CPU_PYTORCH);
-    await runToStderr(join(folder, "bin/python"), ["-m", "pip", "install", "--quiet", "-r", REQUIREMENTS]);
+/**
+ * Returns the `python` of an environment from conda-forge, to which pip has added the requirements. Without conda
+ * it is the machine's own Python, and pip installs everything.
+ * @param {string} name
+ * @param {string[]} packages With Python and pip.
+ * @param {string} requirements The file's absolute path.
+ */
+export async function ensureCondaPython(name, packages, requirements) {
+  if (!findConda()) return ensurePython(requirements);
+  const key = sha256(packages.join() + readFileSync(requirements, "utf8")).slice(0, 16);
+  const prefix = await installOnce(`python/${name}-${key}`, async (folder) => {
+    await createCondaPrefix(folder, packages);
+    await runToStderr(join(folder, "bin/python"), ["-m", "pip", "install", "--quiet", "-r", requirements]);
   });
   return join(prefix, "bin/python");
+}
+
+/** PyPI's PyTorch for Linux brings gigabytes of CUDA libraries, so conda-forge's is preferred there. */
+function ensurePyTorch() {
+  if (process.platform !== "linux") return ensurePython(REQUIREMENTS);
+  return ensureCondaPython("pytorch", CPU_PYTORCH, REQUIREMENTS);
 }
 
 /**
