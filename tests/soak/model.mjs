@@ -1,6 +1,6 @@
 import { sample } from "../backends/support/samples.mjs";
+import { GRAPH_ATTRIBUTE } from "../js/support/models.mjs";
 
-const GRAPH_ATTRIBUTE = 5;
 const SIZES = [
   { batch: 1, side: 8 },
   { batch: 3, side: 24 },

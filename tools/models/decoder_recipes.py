@@ -6,7 +6,7 @@ from typing import Any
 
 import onnx
 import torch
-from exporters import Axes, Function, export
+from exporters import TOKEN_AXES, Axes, Function, export
 from merged_decoder import merge_decoders
 from transformers import (
     AutoModelForCausalLM,
@@ -14,8 +14,6 @@ from transformers import (
     EncoderDecoderCache,
     WhisperForConditionalGeneration,
 )
-
-TOKEN_AXES = {0: "batch", 1: "sequence"}
 
 
 def cache_of(tensors: Sequence[torch.Tensor]) -> DynamicCache:

@@ -9,6 +9,8 @@ import torch
 # The names of each value's dynamic axes.
 Axes = dict[str, dict[int, str]]
 
+TOKEN_AXES = {0: "batch", 1: "sequence"}
+
 
 class Function(torch.nn.Module):
     """A function of positional tensors that uses the weights of `model`."""

@@ -9,9 +9,8 @@ import timm
 import torch
 import transformers
 from caffe2_style import build_resnet
-from exporters import Function, export
+from exporters import TOKEN_AXES, Function, export
 
-TOKEN_AXES = {0: "batch", 1: "sequence"}
 IMAGE_AXES = {0: "batch", 2: "height", 3: "width"}
 
 

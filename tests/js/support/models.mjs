@@ -171,7 +171,7 @@ export function modelWithOperators(opTypes) {
   });
 }
 
-const GRAPH_ATTRIBUTE = 5;
+export const GRAPH_ATTRIBUTE = 5;
 
 /** y = x times a matrix that swaps its two columns, `trips` times over. */
 export function swappingModel() {

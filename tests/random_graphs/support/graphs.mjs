@@ -2,10 +2,8 @@
 // computed, with their feeds. Its inputs and constants are whatever else it reads.
 import { encode } from "../../../tools/conformance/schema.mjs";
 import { attribute, tensorMessage } from "../../backends/support/samples.mjs";
-import { tensorType } from "../../js/support/models.mjs";
+import { GRAPH_ATTRIBUTE, tensorType } from "../../js/support/models.mjs";
 import { isStatic } from "./sizes.mjs";
-
-const GRAPH_ATTRIBUTE = 5;
 
 export const bodiesOf = (node) => Object.values(node.bodies ?? {});
 
