@@ -8,8 +8,6 @@ const CACHE = "firecrest-demo";
 /** The model was trained on no longer texts. */
 const MAX_TOKENS = 256;
 
-/** @typedef {Awaited<ReturnType<typeof loadEncoder>>} Encoder */
-
 /** @param {Pick<import("firecrest").LoadOptions, "onProgress" | "signal">} options */
 export async function loadEncoder({ onProgress, signal }) {
   const [vocabulary, settings] = await Promise.all([
@@ -20,7 +18,6 @@ export async function loadEncoder({ onProgress, signal }) {
   const model = await load(`${REPOSITORY}onnx/model_quantized.onnx`, { cache: CACHE, onProgress, signal });
 
   return {
-    model,
     /**
      * One text to a run: this model quantises a batch as a whole, so its other texts would shift the result.
      * @param {string} text

@@ -35,7 +35,7 @@ const rounded = ({ bound }) => wholeUpTo(Math.ceil(bound));
 /** Each row has operators, the positions of the inputs whose elements count or null for all, and the result's grid. */
 const ROWS = [
   [
-    `Identity Reshape Flatten Squeeze Unsqueeze Transpose Slice Split Expand Tile Gather GatherElements Compress
+    `Identity Reshape Flatten Squeeze Unsqueeze Transpose Slice Split Expand Tile Gather GatherElements
      Trilu DepthToSpace Relu Abs Neg MaxPool GlobalMaxPool ReduceMax ReduceMin TopK`,
     [0],
     anyOf,

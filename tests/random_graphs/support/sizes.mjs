@@ -17,7 +17,7 @@ export function derive(sizes, compute) {
 export const product = (sizes) => derive(sizes, (...all) => all.reduce((a, b) => a * b, 1));
 export const sum = (sizes) => derive(sizes, (...all) => all.reduce((a, b) => a + b, 0));
 
-export const isSameSize = (a, b) => RUNS.every((run) => sizeIn(run, a) === sizeIn(run, b));
+const isSameSize = (a, b) => RUNS.every((run) => sizeIn(run, a) === sizeIn(run, b));
 export const isSameShape = (a, b) => a.length === b.length && a.every((size, at) => isSameSize(size, b[at]));
 
 export function broadcast(shapes) {
