@@ -54,9 +54,11 @@ bool may_drop_last_window(const Operator& op) {
   const Attributes& attributes = op.attributes();
   if (!attributes.flag("ceil_mode")) return false;
   const Ints& kernel = attributes.ints("kernel_shape");
+  // Their sum could overflow: nothing has checked them where the rank is unknown, or `auto_pad` overrides
+  // them.
   const auto item = [&](std::string_view list, size_t index, int64_t otherwise) {
-    return attributes.has(list) && index < attributes.ints(list).size() ? attributes.ints(list)[index]
-                                                                        : otherwise;
+    const bool is_given = attributes.has(list) && index < attributes.ints(list).size();
+    return is_given ? std::clamp<int64_t>(attributes.ints(list)[index], 0, INT32_MAX) : otherwise;
   };
   for (size_t axis = 0; axis < kernel.size(); ++axis) {
     if (item("pads", kernel.size() + axis, 0) + item("strides", axis, 1) > kernel[axis]) return true;

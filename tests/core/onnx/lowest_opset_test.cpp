@@ -42,6 +42,8 @@ TEST(LowestOpset, APoolThatMayDropItsLastWindowRaisesIt) {
   Attributes pool = {{"kernel_shape", Ints{2, 2}}, {"strides", Ints{2, 2}}, {"ceil_mode", int64_t{1}}};
   EXPECT_EQ(opset_for({"MaxPool", {image()}, pool}), 13);
   EXPECT_EQ(opset_for({"MaxPool", {image()}, pool.set("pads", Ints{1, 1, 1, 1})}), 22);
+  pool.set("auto_pad", "SAME_UPPER").set("pads", Ints(4, INT64_MAX));
+  EXPECT_EQ(opset_for({"MaxPool", {image()}, pool}), 22);
 }
 
 TEST(LowestOpset, EachDomainInUseHasItsOwn) {
