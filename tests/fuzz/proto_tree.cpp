@@ -5,6 +5,7 @@
 #include <protozero/pbf_reader.hpp>
 #include <protozero/pbf_writer.hpp>
 
+#include "core/onnx/fields.h"
 #include "core/onnx/schema.h"
 
 namespace firecrest::fuzz {
@@ -63,6 +64,9 @@ bool holds_integers(Kind outer, uint32_t tag) {
 Field parse(uint32_t tag, Kind kind, std::string_view bytes);
 
 std::vector<Field> parse_fields(Kind kind, std::string_view bytes) {
+  // In WebAssembly, protozero alone lets a length of 2 GiB or more pass.
+  for (Fields checked(bytes); checked.next();) {
+  }
   std::vector<Field> fields;
   for (protozero::pbf_reader reader(bytes.data(), bytes.size()); reader.next();) {
     const uint32_t tag = reader.tag();
@@ -85,7 +89,7 @@ Field parse(uint32_t tag, Kind kind, std::string_view bytes) {
   try {
     return kind == Kind::no_message ? Field::text(tag, bytes)
                                     : Field::message(tag, kind, parse_fields(kind, bytes));
-  } catch (const protozero::exception&) {
+  } catch (const std::exception&) {
     return Field::text(tag, bytes);
   }
 }
