@@ -38,7 +38,6 @@ forEachProgram((inFolder) => {
     });
   }
 
-  // A weight's checksum is verified only when it is copied, with the output half written.
   test("a .crest file that is cut, altered or newer is refused, and nothing is written", async (t) => {
     const { succeeds, fails, folder } = inFolder(folderWith(t, { "m.onnx": layersModel() }));
     await succeeds("convert", "m.onnx", "-o", "m.crest");
@@ -51,6 +50,14 @@ forEachProgram((inFolder) => {
       writeFileSync(join(folder, "m.crest"), bytes);
       await fails(cause, "convert", "m.crest", "-o", "out.onnx");
     }
+
+    // Every command catches an altered weight, and names the file.
+    writeFileSync(join(folder, "m.crest"), whole);
+    writeFileSync(join(folder, "b.crest"), whole.with(-100, whole.at(-100) ^ 1));
+    const cause = /Cannot read b\.crest: .* fails its checksum/;
+    await fails(cause, "inspect", "b.crest");
+    await fails(cause, "compare", "m.crest", "b.crest");
+    await fails(cause, "convert", "b.crest", "-o", "c.onnx");
   });
 
   test("inspect counts and draws the operators in bodies", async () => {

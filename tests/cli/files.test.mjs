@@ -1,16 +1,7 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import {
-  linkSync,
-  readdirSync,
-  readFileSync,
-  rmSync,
-  symlinkSync,
-  truncateSync,
-  watch,
-  writeFileSync,
-} from "node:fs";
+import { linkSync, readdirSync, rmSync, symlinkSync, truncateSync, watch } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { folderWith } from "../js/support/fixtures.mjs";
@@ -34,18 +25,6 @@ forEachProgram((inFolder, command) => {
   test("a path that is no file is refused with its cause", async (t) => {
     await withFiles(t, {}).fails(/Cannot read none: No such file/, "inspect", "none");
     await withFiles(t, {}).fails(/It is a folder/, "inspect", ".");
-  });
-
-  test("an altered weight of a .crest file is caught by every command, which names the file", async (t) => {
-    const { folder, succeeds, fails } = withFiles(t, { "model.onnx": layersModel() });
-    await succeeds("convert", "model.onnx", "-o", "a.crest");
-    const bytes = readFileSync(join(folder, "a.crest"));
-    bytes[bytes.length - 100] ^= 1;
-    writeFileSync(join(folder, "b.crest"), bytes);
-    const cause = /Cannot read b\.crest: .* fails its checksum/;
-    await fails(cause, "inspect", "b.crest");
-    await fails(cause, "compare", "a.crest", "b.crest");
-    await fails(cause, "convert", "b.crest", "-o", "c.onnx");
   });
 
   test("external data never comes from outside the model's folder", async (t) => {
